@@ -1,0 +1,1 @@
+"""Scripts that measure accuracy, time and memory. See docs/benchmarks.md."""

@@ -1,0 +1,24 @@
+"""The methods that make a prior. Each public module here holds one, named like the module."""
+
+import pkgutil
+from importlib import import_module
+
+from popout.detectors.base import Detector
+from popout.parameters import unknown
+
+DEFAULT_METHOD = "ft"
+
+
+def method_names() -> list[str]:
+    return sorted({module.name for module in pkgutil.iter_modules(__path__)} - {"base"})
+
+
+def detector_class(name: str) -> type[Detector]:
+    if name not in method_names():
+        raise unknown("method", name, method_names())
+    members = vars(import_module(f"{__name__}.{name}")).values()
+    return next(
+        member
+        for member in members
+        if isinstance(member, type) and getattr(member, "name", None) == name
+    )

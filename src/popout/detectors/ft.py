@@ -1,0 +1,32 @@
+"""Achanta, Hemami, Estrada and Süsstrunk: Frequency-tuned salient region detection, 2009."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from popout.arrays import Floats
+from popout.detectors.base import PlainDetector
+from popout.features.colour import LIGHTNESS_SCALE
+from popout.features.maps import stretched
+from popout.parameters import parameter
+from popout.scene import Scene
+
+NOTICEABLE_LAB_DISTANCE = 2.3
+
+
+@dataclass(frozen=True)
+class FrequencyTuned(PlainDetector):
+    """Distance of the blurred Lab image from its mean colour (Achanta et al. 2009)."""
+
+    name = "ft"
+
+    blur: int = parameter(2, "radius of the binomial blur, in pixels", low=0, high=50)
+
+    def saliency(self, scene: Scene) -> Floats:
+        lab = scene.lab()
+        blurred = cv2.GaussianBlur(lab, (2 * self.blur + 1,) * 2, 0)
+        levels = np.arange(256)[:, None] - cv2.mean(lab)[:3]
+        squares = (levels / (LIGHTNESS_SCALE, 1, 1)).astype(np.float32) ** 2
+        squared_distance = cv2.transform(cv2.LUT(blurred, squares[None]), np.ones((1, 3)))
+        return stretched(np.sqrt(squared_distance), NOTICEABLE_LAB_DISTANCE)

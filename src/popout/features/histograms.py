@@ -1,0 +1,65 @@
+"""Histograms and means over regions, and distances between histograms."""
+
+import numpy as np
+
+from popout.arrays import Bytes, Floats, Ints
+from popout.kernel import kernel
+
+
+def region_histograms(
+    labels: Ints, count: int, bin_of_pixel: Bytes, bins: int, weights: Floats | None = None
+) -> Floats:
+    """Pixel counts, or sums of `weights`, with shape (count, channels, bins).
+
+    `bin_of_pixel` is HxWxC with values below `bins`.
+    """
+    channels = bin_of_pixel.shape[2]
+    histograms = np.zeros((count, channels, bins), np.float32)
+    if weights is None:
+        weights = np.ones(labels.shape, np.float32)
+    _accumulate(
+        labels.ravel(),
+        np.ascontiguousarray(bin_of_pixel).reshape(-1, channels),
+        weights.ravel(),
+        histograms,
+    )
+    return histograms
+
+
+@kernel
+def _accumulate(labels: Ints, bin_of_pixel: Bytes, weights: Floats, histograms: Floats) -> None:
+    for pixel in range(len(labels)):
+        region, weight = np.uint32(labels[pixel]), weights[pixel]
+        for channel in range(bin_of_pixel.shape[1]):
+            histograms[region, channel, bin_of_pixel[pixel, channel]] += weight
+
+
+def region_means(labels: Ints, values: Floats | Bytes) -> Floats:
+    """The mean of an HxW map over each region."""
+    flat = labels.ravel()
+    return (np.bincount(flat, values.ravel()) / np.bincount(flat)).astype(np.float32)
+
+
+@kernel
+def chi_squared(histograms: Floats, first: Ints, second: Ints) -> Floats:
+    """Half the chi-squared distance between the listed rows: 0..1 for rows that sum to 1."""
+    distances = np.empty(len(first), np.float32)
+    for pair in range(len(first)):
+        one, other = histograms[first[pair]], histograms[second[pair]]
+        total = np.float32(0)
+        for index in range(len(one)):
+            total += (one[index] - other[index]) ** 2 / (
+                one[index] + other[index] + np.float32(1e-12)
+            )
+        distances[pair] = total / 2
+    return distances
+
+
+def chi_squared_matrix(histograms: Floats) -> Floats:
+    """`chi_squared` between every two rows."""
+    count = len(histograms)
+    upper = np.tri(count, k=-1, dtype=bool).T
+    first, second = np.array(np.nonzero(upper), np.int32)
+    distances = np.zeros((count, count), np.float32)
+    distances[upper] = chi_squared(histograms, first, second)
+    return distances + distances.T

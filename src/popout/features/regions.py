@@ -1,0 +1,69 @@
+"""The graph of a segmentation: which regions touch, and along how much border."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from popout.arrays import Floats, Ints
+from popout.kernel import kernel
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Lengths count pixel sides. Edge k joins regions `first[k] < second[k]`."""
+
+    labels: Ints
+    areas: Floats
+    centres: Floats
+    """(y, x) of each region, with the picture's height and width as 1."""
+    perimeters: Floats
+    frame_lengths: Floats
+    """The part of each perimeter that lies on the picture's frame."""
+    first: Ints
+    second: Ints
+    border_lengths: Floats
+
+    def __len__(self) -> int:
+        return len(self.areas)
+
+
+def region_graph(labels: Ints) -> Regions:
+    """The graph of labels numbered from 0 without gaps. Memory is quadratic in their number."""
+    count = int(labels.max()) + 1
+    moments = np.zeros((count, 3), np.int64)
+    crossings = np.zeros((count, count), np.int32)
+    _scan(labels, moments, crossings)
+    shared = crossings + crossings.T
+    first, second = np.array(np.nonzero(np.triu(shared > 0)), np.int32)
+    frame = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+    frame_lengths = np.bincount(frame, minlength=count)
+    return Regions(
+        labels=labels,
+        areas=moments[:, 0].astype(np.float32),
+        centres=((moments[:, 1:] / moments[:, :1] + 0.5) / labels.shape).astype(np.float32),
+        perimeters=(shared.sum(axis=1) + frame_lengths).astype(np.float32),
+        frame_lengths=frame_lengths.astype(np.float32),
+        first=first,
+        second=second,
+        border_lengths=shared[first, second].astype(np.float32),
+    )
+
+
+@kernel
+def _scan(labels: Ints, moments: np.ndarray, crossings: Ints) -> None:
+    height, width = labels.shape
+    for y in range(height):
+        start = 0
+        for x in range(width):
+            here = labels[y, x]
+            if y and labels[y - 1, x] != here:
+                crossings[here, labels[y - 1, x]] += 1
+            if x + 1 < width and labels[y, x + 1] == here:
+                continue
+            if x + 1 < width:
+                crossings[here, labels[y, x + 1]] += 1
+            length = x + 1 - start
+            moments[here, 0] += length
+            moments[here, 1] += length * y
+            moments[here, 2] += length * (start + x) // 2
+            start = x + 1

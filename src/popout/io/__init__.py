@@ -1,0 +1,1 @@
+"""The only decoder and encoder, pairing of files, and atomic writes."""

@@ -1,0 +1,72 @@
+"""Frozen DINOv2-small features of a photo's patches."""
+
+import hashlib
+from pathlib import Path
+
+import cv2
+import numpy as np
+from safetensors import safe_open
+
+from popout.arrays import Bytes, Floats
+from popout.errors import ModelError
+from popout.networks import dinov2_graph, hub
+from popout.networks.dinov2_graph import PATCH, WIDTH
+from popout.networks.hardware import Hardware
+from popout.networks.runtime import Network, require_device
+from popout.once import once
+
+WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+PRETRAINED_GRID = 37
+
+
+def _resampling(cells: int) -> Floats:
+    """The matrix that resizes one axis of the position embeddings, bicubically."""
+    identity = np.eye(PRETRAINED_GRID, dtype=np.float32)
+    return np.asarray(cv2.resize(identity, (PRETRAINED_GRID, cells), interpolation=cv2.INTER_CUBIC))
+
+
+class Dinov2:
+    """In int8 on a CPU and in float32 on a GPU, unless `int8` says otherwise."""
+
+    def __init__(self, weights: Path, hardware: Hardware, int8: bool | None = None) -> None:
+        with weights.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != WEIGHTS_SHA256:
+                raise ModelError(
+                    f"{weights}: damaged, or not the weights of {hub.REPOSITORY}; "
+                    "delete it and download it again"
+                )
+        with safe_open(weights, "np") as tensors:
+            graph = dinov2_graph.build(
+                tensors.get_tensor, int8=hardware.device == "cpu" if int8 is None else int8
+            )
+            self._positions = tensors.get_tensor("embeddings.position_embeddings")[0, 1:]
+        self._network = Network(graph, hardware)
+        self._positions_for = once(self._resampled_positions)
+
+    def _resampled_positions(self, rows: int, columns: int) -> Floats:
+        by_row = _resampling(rows) @ self._positions.reshape(PRETRAINED_GRID, -1)
+        resampled = _resampling(columns) @ by_row.reshape(rows, PRETRAINED_GRID, WIDTH)
+        return resampled.reshape(-1, WIDTH)
+
+    def __call__(self, rgb: Bytes) -> Floats:
+        """Tokens of a photo whose sides are multiples of 14, with shape (1 + patches, 4 * 384).
+
+        The class token is first and the patches follow row by row. Each holds layers 3, 6, 9
+        and 12, standardised one by one.
+        """
+        rows, columns = (side // PATCH for side in rgb.shape[:2])
+        patches = rgb.reshape(rows, PATCH, columns, PATCH, 3).swapaxes(1, 2)
+        (tokens,) = self._network(
+            patches=patches.reshape(1, rows * columns, -1).astype(np.float32),
+            positions=self._positions_for(rows, columns),
+        )
+        return tokens[0]
+
+
+def load_dinov2(hardware: Hardware, folder: str = "") -> Dinov2:
+    """The shared backbone, downloaded first if need be."""
+    require_device(hardware.device)
+    return _shared(hub.dinov2_weights(folder), hardware)
+
+
+_shared = once(Dinov2)

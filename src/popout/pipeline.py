@@ -1,0 +1,84 @@
+"""From settings to a callable that finds subjects."""
+
+import os
+
+import cv2
+
+from popout.detectors import DEFAULT_METHOD, detector_class
+from popout.errors import SettingError
+from popout.features.maps import resized
+from popout.io.masks import read_map
+from popout.io.photo import MAX_MEGAPIXELS, Photo, Source
+from popout.networks.hardware import Hardware, available_threads
+from popout.parameters import Value, unknown
+from popout.refinement import refiner_class
+from popout.result import Subject
+from popout.scene import Scene
+
+
+def _obey_thread_limit() -> None:
+    # OpenCV's own pool is the only one here that ignores this variable.
+    if "OMP_NUM_THREADS" in os.environ and cv2.getNumThreads() > available_threads():
+        cv2.setNumThreads(available_threads())
+
+
+class Pipeline:
+    """A method with its settings, loaded once. Safe to call from many threads.
+
+    `refine=None` leaves the choice to the method. `threads` is what one photo may use, by
+    default every core. Any other keyword sets a parameter of the method or of the refiner;
+    `popout methods` lists them.
+    """
+
+    def __init__(
+        self,
+        method: str | None = None,
+        *,
+        refine: bool | None = None,
+        preset: str = "default",
+        device: str = "cpu",
+        threads: int | None = None,
+        max_megapixels: float = MAX_MEGAPIXELS,
+        **parameters: Value,
+    ) -> None:
+        self.detector = detector_class(method or DEFAULT_METHOD).configured(preset, parameters)
+        refines = self.detector.refined_by_default if refine is None else refine
+        refiner = refiner_class(preset).configured(preset, parameters)
+        for name in sorted(parameters.keys() - self.detector.rules().keys()):
+            if name not in refiner.rules():
+                raise unknown("parameter", name, [*self.detector.rules(), *refiner.rules()])
+            if not refines:
+                raise SettingError(f"{name} is a parameter of refinement, which is off")
+        self.refiner = refiner if refines else None
+        self.max_megapixels = max_megapixels
+        _obey_thread_limit()
+        hardware = Hardware(device, available_threads() if threads is None else threads)
+        self._prior = self.detector.load(hardware)
+
+    def __call__(self, image: Source) -> Subject:
+        scene = Scene(Photo(image, self.max_megapixels))
+        saliency = self._prior(scene)
+        if self.refiner is not None:
+            saliency = self.refiner(scene, resized(saliency, scene.size))
+        return Subject(scene.photo, saliency, self.detector.threshold)
+
+
+class RefinementPipeline:
+    """Refinement of maps made elsewhere. Safe to call from many threads."""
+
+    def __init__(
+        self,
+        *,
+        preset: str = "default",
+        max_megapixels: float = MAX_MEGAPIXELS,
+        **parameters: Value,
+    ) -> None:
+        self.refiner = refiner_class(preset).configured(preset, parameters)
+        for name in sorted(parameters.keys() - self.refiner.rules().keys()):
+            raise unknown("parameter", name, self.refiner.rules())
+        self.max_megapixels = max_megapixels
+        _obey_thread_limit()
+
+    def __call__(self, image: Source, prior: Source) -> Subject:
+        scene = Scene(Photo(image, self.max_megapixels))
+        return Subject(scene.photo, self.refiner(scene, read_map(prior, scene.size)))

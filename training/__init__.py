@@ -1,0 +1,1 @@
+"""Scripts that fit the parameters shipped in the package. See docs/training.md."""

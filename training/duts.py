@@ -1,0 +1,31 @@
+"""The pairs of a DUTS-TR folder, split the same way for every script."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+VALIDATION_STRIDE = 20
+
+
+@dataclass(frozen=True)
+class Pair:
+    image_path: Path
+    mask_path: Path
+
+    def load(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """The RGB photo and its 0..255 mask."""
+        with Image.open(self.image_path) as image, Image.open(self.mask_path) as mask:
+            return np.array(image.convert("RGB")), np.array(mask.convert("L"))
+
+
+def split(folder: Path) -> tuple[list[Pair], list[Pair]]:
+    """Training and validation pairs. Every 20th pair in name order is held out."""
+    images = sorted((folder / "DUTS-TR-Image").glob("*.jpg"))
+    if not images:
+        raise SystemExit(f"{folder}: expected DUTS-TR-Image/*.jpg and DUTS-TR-Mask/*.png")
+    pairs = [Pair(image, folder / "DUTS-TR-Mask" / f"{image.stem}.png") for image in images]
+    training = [pair for index, pair in enumerate(pairs) if index % VALIDATION_STRIDE]
+    return training, pairs[::VALIDATION_STRIDE]

@@ -1,0 +1,1 @@
+"""PyTorch definitions of the trained networks and the loop that trains them."""
