@@ -1,0 +1,81 @@
+"""Measures of a map that is cut at a threshold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from popout.evaluation.tally import Counts, Doubles
+
+BETA_SQUARED = 0.3
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Doubles:
+    """The quotient, with 0/0 as 0."""
+    return np.divide(numerator, np.where(np.equal(denominator, 0), 1, denominator))
+
+
+def f_measure(
+    precision: ArrayLike, recall: ArrayLike, beta_squared: float = BETA_SQUARED
+) -> Doubles:
+    precision, recall = np.asarray(precision), np.asarray(recall)
+    return ratio((1 + beta_squared) * precision * recall, beta_squared * precision + recall)
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Pixel counts, with an entry for each cut of one map."""
+
+    hits: Counts
+    false_alarms: Counts
+    objects: int
+    background: int
+
+    @property
+    def precision(self) -> Doubles:
+        return ratio(self.hits, self.hits + self.false_alarms)
+
+    @property
+    def recall(self) -> Doubles:
+        return ratio(self.hits, self.objects)
+
+    @property
+    def iou(self) -> Doubles:
+        return ratio(self.hits, self.objects + self.false_alarms)
+
+    @property
+    def dice(self) -> Doubles:
+        return ratio(2 * self.hits, self.objects + self.hits + self.false_alarms)
+
+    @property
+    def e_measure(self) -> Doubles:
+        """Enhanced alignment (Fan et al. 2018), of which a binary pair has only four values."""
+        pixels = self.objects + self.background
+        chosen = (self.hits + self.false_alarms) / pixels
+        # A mask without contrast aligns with nothing, so the share of right pixels stands in.
+        if not self.objects or not self.background:
+            return chosen if self.objects else 1 - chosen
+        total = np.zeros(chosen.shape)
+        for in_map, in_mask, count in (
+            (1, 1, self.hits),
+            (1, 0, self.false_alarms),
+            (0, 1, self.objects - self.hits),
+            (0, 0, self.background - self.false_alarms),
+        ):
+            map_bias, mask_bias = in_map - chosen, in_mask - self.objects / pixels
+            alignment = 2 * map_bias * mask_bias / (map_bias**2 + mask_bias**2)
+            total += count * (1 + alignment) ** 2 / 4
+        return total / pixels
+
+
+def confusion(counts: Counts, values: Doubles, thresholds: ArrayLike) -> Confusion:
+    """The cuts that keep the levels whose value reaches each threshold.
+
+    `counts` holds the background's and the object's pixels by level. `values` must not fall.
+    """
+    # The margin keeps a value that equals its threshold from being lost to rounding.
+    lowest_kept = np.searchsorted(values + 1e-9, thresholds)
+    below = np.zeros((2, counts.shape[1] + 1), np.int64)
+    np.cumsum(counts, axis=1, out=below[:, 1:])
+    false_alarms, hits = below[:, -1:] - below[:, lowest_kept]
+    return Confusion(hits, false_alarms, int(below[1, -1]), int(below[0, -1]))
