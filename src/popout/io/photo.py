@@ -1,34 +1,109 @@
 """Photos from paths, bytes, PIL images and arrays."""
 
-import os
-from typing import Any
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from popout.arrays import Bytes
+from popout.io.decode import MAX_MEGAPIXELS, Jpeg, Raster, Size, Source, decode_or_defer, name_of
+from popout.io.depth import photo_bytes, to_bytes
+from popout.io.profiles import to_srgb
 
-Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
-MAX_MEGAPIXELS = 250.0
+__all__ = ["MAX_MEGAPIXELS", "Photo", "Pixels", "Source"]
+
+_TOO_LIGHT_FOR_WHITE = 200
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """Eight-bit RGB in the colour space of `profile`, with straight alpha unless it is opaque."""
+
+    rgb: Bytes
+    alpha: Bytes | None = None
+    profile: bytes | None = None
+    dpi: tuple[float, float] | None = None
+
+    @property
+    def size(self) -> Size:
+        return self.rgb.shape[1], self.rgb.shape[0]
+
+    def part(self, box: tuple[int, int, int, int]) -> "Pixels":
+        window = np.s_[box[1] : box[3], box[0] : box[2]]
+        alpha = None if self.alpha is None else self.alpha[window]
+        return Pixels(self.rgb[window], alpha, self.profile, self.dpi)
+
+    def flattened(self) -> Bytes:
+        """Laid on white, or on black if it is nearly white itself."""
+        if self.alpha is None:
+            return self.rgb
+        light = min(cv2.mean(self.rgb, self.alpha)[:3]) > _TOO_LIGHT_FOR_WHITE
+        backdrop = Image.new("RGB", self.size, "black" if light else "white")
+        backdrop.paste(Image.fromarray(self.rgb), mask=Image.fromarray(self.alpha))
+        return np.array(backdrop)
+
+    def image(self) -> Image.Image:
+        """RGB or RGBA, with the profile and DPI and no other metadata."""
+        image = Image.fromarray(self.rgb)
+        if self.alpha is not None:
+            image.putalpha(Image.fromarray(self.alpha))
+        metadata = {"icc_profile": self.profile, "dpi": self.dpi}
+        image.info.update({key: value for key, value in metadata.items() if value})
+        return image
+
+
+def _pixels(raster: Raster) -> Pixels:
+    alpha = None if raster.alpha is None else np.ascontiguousarray(to_bytes(raster.alpha))
+    values = raster.values
+    if alpha is not None and alpha.min() == 255:
+        alpha = None
+    if alpha is not None:
+        # Hidden colour must reach neither the range of the values nor any output.
+        visible = alpha > 0
+        values = values.copy()
+        values[~visible] = values[np.unravel_index(visible.argmax(), visible.shape)]
+    rgb = np.ascontiguousarray(photo_bytes(values))
+    if alpha is not None:
+        rgb[alpha == 0] = 0
+    if rgb.ndim == 2:
+        rgb = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_GRAY2RGB))
+    return Pixels(rgb, alpha, raster.profile, raster.dpi)
 
 
 class Photo:
-    """An upright photo."""
+    """An upright photo. It keeps no file open and does not see its source change later."""
 
     def __init__(self, source: Source, max_megapixels: float = MAX_MEGAPIXELS) -> None:
-        self._rgb = (
-            source
-            if isinstance(source, np.ndarray)
-            else np.array(Image.open(source).convert("RGB"))
-        )
-        self.size = (self._rgb.shape[1], self._rgb.shape[0])
+        self.name = name_of(source)
+        decoded = decode_or_defer(source, max_megapixels)
+        self._content = decoded if isinstance(decoded, Jpeg) else _pixels(decoded)
+        self.size = self._content.size
+        self._reduced: dict[Size, Bytes] = {}
+
+    @property
+    def alpha(self) -> Bytes | None:
+        """The photo's own opacity at full size, or None if it is opaque."""
+        return None if isinstance(self._content, Jpeg) else self._content.alpha
+
+    def pixels(self) -> Pixels:
+        """The whole photo. Callers must not change it. A JPEG is decoded at each call."""
+        content = self._content
+        return _pixels(content.decode()) if isinstance(content, Jpeg) else content
 
     def reduced(self, max_pixels: int) -> Bytes:
-        """Writable C-contiguous HxWx3 RGB for analysis, shrunk to at most `max_pixels`."""
-        scale = (max_pixels / (self.size[0] * self.size[1])) ** 0.5
-        if scale >= 1:
-            return np.array(self._rgb, order="C")
-        size = [max(1, int(side * scale)) for side in self.size]
-        return cv2.resize(self._rgb, size, interpolation=cv2.INTER_AREA)
+        """Writable C-contiguous HxWx3 sRGB for analysis, shrunk to at most `max_pixels`."""
+        scale = min(1.0, (max_pixels / (self.size[0] * self.size[1])) ** 0.5)
+        width, height = (max(1, min(int(side * scale), max_pixels)) for side in self.size)
+        size = (width, height)
+        if size not in self._reduced:
+            content = self._content
+            pixels = _pixels(content.decode(size)) if isinstance(content, Jpeg) else content
+            self._reduced[size] = to_srgb(_shrunk(pixels.flattened(), size), pixels.profile)
+        return self._reduced[size].copy()
+
+
+def _shrunk(rgb: Bytes, size: Size) -> Bytes:
+    if rgb.shape[1::-1] == size:
+        return rgb
+    return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA))

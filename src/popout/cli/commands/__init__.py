@@ -1,0 +1,1 @@
+"""A Typer function `command` in each module. Heavy modules are imported inside it."""

@@ -1,0 +1,36 @@
+"""Messages and progress, on standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+def say(message: str) -> None:
+    """One line, in which a file's name can neither break the line nor steer the terminal."""
+    printable = (char if char.isprintable() else ascii(char)[1:-1] for char in message)
+    print("".join(printable), file=sys.stderr, flush=True)
+
+
+def complain(message: str) -> None:
+    say(f"popout: {message}")
+
+
+@contextmanager
+def progress(description: str, total: int | None) -> Iterator[Callable[[], None]]:
+    """Gives a function to call after each item. The bar shows only on a terminal."""
+    if not sys.stderr.isatty() or total == 1:
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = (description, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left")
+    with Progress(
+        *columns,
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda: bar.advance(task)
