@@ -16,11 +16,17 @@ def resized(picture: Picture, size: tuple[int, int]) -> Picture:
     height, width = picture.shape[:2]
     if (width, height) == size:
         return picture
-    skips = width > 1.5 * size[0] or height > 1.5 * size[1]
-    result: Any = cv2.resize(
-        picture, size, interpolation=cv2.INTER_AREA if skips else cv2.INTER_LINEAR
-    )
-    return result
+    result: Any
+    if width <= 1.5 * size[0] and height <= 1.5 * size[1]:
+        result = cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)
+        return result
+    # OpenCV averages only if neither side grows.
+    shrunk = (min(width, size[0]), min(height, size[1]))
+    result = cv2.resize(picture, shrunk, interpolation=cv2.INTER_AREA)
+    if result.dtype.kind == "f":
+        # Its weights can sum to a little over 1, which would take a map out of 0..1.
+        result.clip(picture.min(), picture.max(), out=result)
+    return resized(result, size)
 
 
 def stretched(values: NDArray[Any], least_range: float = 1e-6) -> Floats:
