@@ -68,13 +68,11 @@ class Confusion:
         return total / pixels
 
 
-def confusion(counts: Counts, values: Doubles, thresholds: ArrayLike) -> Confusion:
-    """The cuts that keep the levels whose value reaches each threshold.
+def confusion(counts: Counts, lowest_kept: Counts) -> Confusion:
+    """The cuts that keep each of the given levels and those above it.
 
-    `counts` holds the background's and the object's pixels by level. `values` must not fall.
+    `counts` holds the background's and the object's pixels by level.
     """
-    # The margin keeps a value that equals its threshold from being lost to rounding.
-    lowest_kept = np.searchsorted(values + 1e-9, thresholds)
     below = np.zeros((2, counts.shape[1] + 1), np.int64)
     np.cumsum(counts, axis=1, out=below[:, 1:])
     false_alarms, hits = below[:, -1:] - below[:, lowest_kept]

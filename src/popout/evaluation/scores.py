@@ -9,12 +9,10 @@ from popout.arrays import Bools, Bytes, Floats, Ints
 from popout.errors import InputError
 from popout.evaluation.confusion import confusion, f_measure, ratio
 from popout.evaluation.structure import s_measure
-from popout.evaluation.tally import LEVELS, Doubles, tally
+from popout.evaluation.tally import LEVELS, Counts, Doubles, Tally, tally
 from popout.evaluation.weighted_f import weighted_f
 from popout.features.histograms import region_means
 
-THRESHOLDS = np.arange(LEVELS) / (LEVELS - 1)
-_ABOVE_HALF = 0.5 + 1e-6
 _ADAPTIVE, _HALF = LEVELS, LEVELS + 1
 
 
@@ -44,7 +42,7 @@ def score_map(saliency: Floats | Bytes, mask: Bools, segments: Ints | None = Non
     tallied = tally(levels, mask)
     counts, values = tallied.counts, tallied.values
     stretched = np.asarray(cv2.LUT(levels, values.astype(np.float32)))
-    cuts = confusion(counts, values, np.append(THRESHOLDS, (min(2 * tallied.mean, 1), _ABOVE_HALF)))
+    cuts = confusion(counts, _lowest_levels_kept(tallied))
     precision, recall = cuts.precision, cuts.recall
     by_cut = {
         "precision": precision,
@@ -72,6 +70,14 @@ def _levels(saliency: Floats | Bytes) -> Bytes:
     if not np.isfinite(saliency).all():
         raise InputError("the map holds NaN or infinity")
     return np.rint(saliency.clip(0, 1) * (LEVELS - 1)).astype(np.uint8, order="C")
+
+
+def _lowest_levels_kept(tallied: Tally) -> Counts:
+    """By each threshold from 0 to 255, then by the adaptive one, then by the cut above half."""
+    values = tallied.values
+    fixed = np.searchsorted(values * (LEVELS - 1), np.arange(LEVELS))
+    adaptive = np.searchsorted(values, min(2 * tallied.mean, 1))
+    return np.append(fixed, (adaptive, np.searchsorted(values, 0.5, side="right")))
 
 
 def _segment_measures(

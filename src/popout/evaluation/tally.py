@@ -35,10 +35,12 @@ def tally(levels: Bytes, mask: Bools) -> Tally:
     truth = mask.view(np.uint8)
     _count(levels, truth, *_past_centroid(truth), by_quadrant)
     counts = by_quadrant.sum(axis=0)
-    low, high = np.flatnonzero(counts.any(axis=0))[[0, -1]]
-    if low == high:
-        low, high = 0, LEVELS - 1
-    return Tally(by_quadrant, counts, ((np.arange(LEVELS) - low) / (high - low)).clip(0, 1))
+    # Scaled first and stretched after, as is usual, so that ties with a threshold round alike.
+    values = np.arange(LEVELS) / (LEVELS - 1)
+    low, high = values[counts.any(axis=0)][[0, -1]]
+    if low < high:
+        values = ((values - low) / (high - low)).clip(0, 1)
+    return Tally(by_quadrant, counts, values)
 
 
 def _past_centroid(truth: Bytes) -> tuple[int, int]:

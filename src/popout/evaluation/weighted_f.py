@@ -28,8 +28,10 @@ def weighted_f(saliency: Floats, mask: Bools) -> float:
         return 0.0
     background = (~mask).view(np.uint8)
     distances = np.asarray(cv2.distanceTransform(background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE))
+    # OpenCV's last digit varies from call to call, but the squares are whole numbers.
+    distances = np.sqrt(np.rint(distances**2))
     importance = 2 - np.exp(distances * np.float32(math.log(0.5) / HALVING_DISTANCE))
-    false_alarms = cv2.sumElems(saliency * importance * background)[0]
+    false_alarms = (saliency * importance * background).sum()
     hits = area - _misses(saliency, mask, distances)
     return float(f_measure(ratio(hits, hits + false_alarms), hits / area, beta_squared=1))
 
@@ -45,7 +47,7 @@ def _misses(saliency: Floats, mask: Bools, distances: Floats) -> float:
     _extend_outwards(errors, distances[box].copy(), _NEAREST_FIRST)
     window = (2 * BLUR_RADIUS + 1,) * 2
     around = cv2.GaussianBlur(errors, window, BLUR_SIGMA, borderType=cv2.BORDER_CONSTANT)
-    return cv2.sumElems(np.minimum(errors, around) * mask[box])[0]
+    return float((np.minimum(errors, around) * mask[box]).sum())
 
 
 @kernel
