@@ -1,0 +1,99 @@
+"""Accuracy, time in Y and peak memory of every method, with and without refinement."""
+
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import popout
+from benchmarks import runs
+from benchmarks.markdown import print_table
+from benchmarks.yardstick import median_seconds
+from popout.detectors import method_names
+from popout.evaluation import MapScores, score_map
+from popout.io.masks import read_mask
+from popout.io.pairing import Pair
+from popout.parameters import PRESETS
+
+PHOTOS_FOR_MEMORY = 10
+
+
+def score_photo(method: str, preset: str, pair: Pair) -> dict[bool, MapScores]:
+    """The scores without and with refinement, of one run of the method."""
+    rgb = runs.decoded(pair.first)
+    subject = popout.detect(rgb, method, refine=False, preset=preset)
+    mask = read_mask(pair.second, subject.photo.size)
+    refined = popout.refine(rgb, subject.map, preset=preset)
+    return {False: score_map(subject.map, mask), True: score_map(refined.map, mask)}
+
+
+def time_method(method: str, preset: str, pairs: Sequence[Pair]) -> dict[str, float]:
+    """Seconds of the yardstick, and of the method with refinement "False" and "True"."""
+    photos = [runs.decoded(pair.first) for pair in pairs]
+
+    def job(refine: bool, index: int) -> object:
+        return popout.detect(photos[index], method, refine=refine, preset=preset).map
+
+    return median_seconds({str(refine): partial(job, refine) for refine in (False, True)}, photos)
+
+
+def peak_megabytes(method: str, preset: str, refine: bool, pairs: Sequence[Pair]) -> int:
+    script = Path(__file__).with_name("peak_memory.py")
+    photos = [pair.first for pair in pairs[:PHOTOS_FOR_MEMORY]]
+    command = [sys.executable, "-P", script, method, preset, str(refine), *photos]
+    return int(subprocess.check_output(command))
+
+
+def method_rows(
+    method: str, preset: str, scored: Sequence[Sequence[Pair]], timed: Sequence[Pair], workers: int
+) -> Iterator[list[object]]:
+    with runs.worker_processes(workers) as pool:
+        job = partial(score_photo, method, preset)
+        by_set = [runs.accuracy(pool, job, pairs) for pairs in scored]
+        # Timing runs alone, and before memory, so that compiling kernels counts in neither.
+        seconds = pool.submit(time_method, method, preset, timed).result() if timed else {}
+    for refine in (False, True):
+        row: list[object] = [f"`{method}`", "yes" if refine else "no"]
+        row += [value for measures in by_set for value in measures[refine]]
+        if timed:
+            row += [seconds[str(refine)] / seconds["Y"], round(seconds["Y"] * 1e3)]
+            row += [peak_megabytes(method, preset, refine, timed)]
+        yield row
+
+
+def main() -> None:
+    parser = runs.shared_options(__doc__)
+    parser.add_argument("--methods", nargs="+", choices=method_names(), default=method_names())
+    parser.add_argument("--preset", choices=PRESETS, default="default")
+    parser.add_argument(
+        "--sets",
+        nargs="+",
+        default=["ECSSD"],
+        help="folders, or names in POPOUT_DATA; the first is the one timed (default ECSSD)",
+    )
+    options = parser.parse_args()
+    sets = {name: runs.photos_and_masks(name) for name in options.sets}
+    scored = {name: pairs[:: options.stride] for name, pairs in sets.items()}
+    timed = runs.spread_over(sets[options.sets[0]], options.timed)
+    if options.only == "speed":
+        scored = {}
+    if options.only == "accuracy":
+        timed = []
+
+    headings = ["Method", "Refined"]
+    for name, pairs in scored.items():
+        first, *others = runs.MEASURES
+        headings += [f"{Path(name).name} ({len(pairs)}): {first}", *others]
+    if timed:
+        headings += ["Time (Y)", "Y (ms)", "Peak memory (MB)"]
+    rows = (
+        row
+        for method in options.methods
+        for row in method_rows(method, options.preset, [*scored.values()], timed, options.workers)
+    )
+    print_table(headings, rows)
+
+
+if __name__ == "__main__":
+    main()

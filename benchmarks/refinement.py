@@ -1,0 +1,119 @@
+"""What refinement does to weak and strong priors on ECSSD, and its time with superpixels."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import cv2
+import numpy as np
+
+import popout
+from benchmarks import runs
+from benchmarks.markdown import print_table
+from benchmarks.yardstick import data_folder, median_seconds
+from popout.arrays import Bools, Bytes, Floats
+from popout.evaluation import MapScores, score_map
+from popout.io.masks import read_map, read_mask
+from popout.io.pairing import Pair, pair
+from popout.parameters import PRESETS
+
+SET = "ECSSD"
+PRIORS = {
+    "ft": "`ft`",
+    "rc": "RC, reference maps",
+    **{f"blur{sigma}": f"Mask blurred by {sigma} px" for sigma in (2, 4, 8)},
+}
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "no texture": {"texture": False},
+    "no geodesic weight": {"geodesic": False},
+    "convex hull": {"initial_region": "hull"},
+}
+Variants = dict[str, dict[str, Any]]
+
+
+def variants_of(presets: Sequence[str], ablations: bool) -> Variants:
+    """The arguments of `popout.refine` for each row."""
+    variants: Variants = {}
+    for preset in presets:
+        variants[preset] = {"preset": preset}
+        for name, settings in ABLATIONS.items() if ablations else ():
+            variants[f"{preset}, {name}"] = {"preset": preset, **settings}
+    return variants
+
+
+def reference_maps() -> list[Pair]:
+    root = data_folder() / SET
+    return pair(root / "images", root / "reference/rc", allow_spare_first=True)
+
+
+def prior_of(kind: str, rgb: Bytes, mask: Bools, reference: Pair | None) -> Floats:
+    if reference is not None:
+        return read_map(reference.second, (mask.shape[1], mask.shape[0]))
+    if kind == "ft":
+        return popout.detect(rgb, kind, refine=False).map
+    sigma = int(kind.removeprefix("blur"))
+    return np.asarray(cv2.GaussianBlur(mask.astype(np.float32), (0, 0), sigma)).clip(0, 1)
+
+
+def inputs(kind: str, references: dict[str, Pair], one: Pair) -> tuple[Bytes, Floats, Bools]:
+    rgb, mask = runs.decoded(one.first), read_mask(one.second)
+    return rgb, prior_of(kind, rgb, mask, references.get(one.name)), mask
+
+
+def score_photo(
+    kind: str, references: dict[str, Pair], variants: Variants, one: Pair
+) -> dict[str, MapScores]:
+    rgb, prior, mask = inputs(kind, references, one)
+    maps = {name: popout.refine(rgb, prior, **settings).map for name, settings in variants.items()}
+    return {name: score_map(values, mask) for name, values in {"none": prior, **maps}.items()}
+
+
+def time_in_y(
+    kind: str, references: dict[str, Pair], variants: Variants, pairs: Sequence[Pair]
+) -> dict[str, float]:
+    photos, priors, _ = zip(*(inputs(kind, references, one) for one in pairs), strict=True)
+
+    def job(settings: dict[str, Any], index: int) -> object:
+        return popout.refine(photos[index], priors[index], **settings).map
+
+    jobs = {name: partial(job, settings) for name, settings in variants.items()}
+    seconds = median_seconds(jobs, photos)
+    return {name: seconds[name] / seconds["Y"] for name in variants}
+
+
+def main() -> None:
+    parser = runs.shared_options(__doc__)
+    parser.add_argument("--priors", nargs="+", choices=PRIORS, default=PRIORS)
+    parser.add_argument("--presets", nargs="+", choices=PRESETS, default=PRESETS)
+    parser.add_argument("--no-ablations", dest="ablations", action="store_false")
+    options = parser.parse_args()
+    variants = variants_of(options.presets, options.ablations)
+    every_pair = runs.photos_and_masks(SET)
+    scoring, timing = options.only != "speed", options.only != "accuracy"
+
+    def rows(kind: str) -> Iterator[list[object]]:
+        references = {one.name: one for one in reference_maps()} if kind == "rc" else {}
+        # There are too few reference maps to sample them.
+        pairs = [one for one in every_pair if one.name in references] or every_pair
+        scored = pairs if references else pairs[:: options.stride]
+        timed = runs.spread_over(pairs, options.timed)
+        job = partial(score_photo, kind, references, variants)
+        measures = runs.accuracy(pool, job, scored) if scoring else {}
+        times = pool.submit(time_in_y, kind, references, variants, timed).result() if timing else {}
+        for name in measures or times:
+            yield [
+                PRIORS[kind],
+                name,
+                *([len(scored), *measures[name]] if scoring else []),
+                *([times.get(name, "")] if timing else []),
+            ]
+
+    headings = ["Prior", "Refinement"]
+    headings += ["Photos", *runs.MEASURES] if scoring else []
+    headings += ["Time (Y)"] if timing else []
+    with runs.worker_processes(options.workers) as pool:
+        print_table(headings, (row for kind in options.priors for row in rows(kind)))
+
+
+if __name__ == "__main__":
+    main()
