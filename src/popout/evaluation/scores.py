@@ -41,7 +41,7 @@ def score_map(saliency: Floats | Bytes, mask: Bools, segments: Ints | None = Non
         )
     tallied = tally(levels, mask)
     counts, values = tallied.counts, tallied.values
-    stretched = np.asarray(cv2.LUT(levels, values.astype(np.float32)))
+    stretched = np.asarray(cv2.LUT(levels, values.astype(np.float32)), np.float32)
     cuts = confusion(counts, _lowest_levels_kept(tallied))
     precision, recall = cuts.precision, cuts.recall
     by_cut = {

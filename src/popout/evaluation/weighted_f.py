@@ -27,9 +27,9 @@ def weighted_f(saliency: Floats, mask: Bools) -> float:
     if not area:
         return 0.0
     background = (~mask).view(np.uint8)
-    distances = np.asarray(cv2.distanceTransform(background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE))
+    rough = cv2.distanceTransform(background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     # OpenCV's last digit varies from call to call, but the squares are whole numbers.
-    distances = np.sqrt(np.rint(distances**2))
+    distances = np.sqrt(np.rint(rough**2), dtype=np.float32)
     importance = 2 - np.exp(distances * np.float32(math.log(0.5) / HALVING_DISTANCE))
     false_alarms = (saliency * importance * background).sum()
     hits = area - _misses(saliency, mask, distances)
