@@ -7,6 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from popout.arrays import Bools
+from popout.features.maps import resized
+from popout.io.photo import Photo
+from popout.scene import Scene
+
 VALIDATION_STRIDE = 20
 
 
@@ -19,6 +24,12 @@ class Pair:
         """The RGB photo and its 0..255 mask."""
         with Image.open(self.image_path) as image, Image.open(self.mask_path) as mask:
             return np.array(image.convert("RGB")), np.array(mask.convert("L"))
+
+    def scene(self) -> tuple[Scene, Bools]:
+        """The photo and its mask at working size."""
+        image, mask = self.load()
+        scene = Scene(Photo(image))
+        return scene, resized(mask, scene.size) > 127
 
 
 def split(folder: Path) -> tuple[list[Pair], list[Pair]]:

@@ -1,7 +1,7 @@
 """Train the network of the `fast` method and write it into the package."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -14,16 +14,18 @@ from training import duts
 from training.dinov2_cache import GRID, cached_tokens
 from training.examples import Pixels, random_view, recoloured, warped, with_blanks
 from training.networks import loop
-from training.networks.compact import TEACHER_WIDTH, CompactNetwork
+from training.networks.compact import TEACHER_WIDTH, CompactNetwork, ShippedCompactNetwork
+from training.networks.export import export
 
 # Small photos first: early epochs learn as much from them in a third of the time.
-SIDE_OF_EPOCH = [160] * 10 + [224] * 9 + [288] * 6
-UNTAUGHT_EPOCHS = 13
+SIDE_OF_EPOCH = [160] * 10 + [224] * 7 + [256] * 6
+UNTAUGHT_EPOCHS = 14
 STEADY_EPOCHS = 10
 BACKBONE_RATE = 2e-4
 DECODER_RATE = 1.2e-3
 COARSE_WEIGHT = 0.3
 IMITATION_WEIGHT = 1.0
+TAPS = ("stride4", "stride8", "stride16", "stride32")
 
 
 class Teacher:
@@ -41,6 +43,15 @@ class Teacher:
         places = functional.affine_grid(views, list(guess.shape), align_corners=False)
         seen = functional.grid_sample(grid, places, padding_mode="border", align_corners=False)
         return 1 - functional.cosine_similarity(guess.float(), seen.to(guess.device)).mean()
+
+
+def ship(weights: Mapping[str, Tensor]) -> None:
+    network = ShippedCompactNetwork().requires_grad_(False)
+    network.load_state_dict(weights)
+    photo = torch.zeros((1, 320, 320, 3), dtype=torch.uint8)
+    free_axes = {"photo": {1: "height", 2: "width"}}
+    free_axes |= {tap: {2: f"{tap}_rows", 3: f"{tap}_columns"} for tap in ("logits", *TAPS)}
+    export(network, {"photo": photo}, "fast.onnx", taps=TAPS, free_axes=free_axes)
 
 
 def main() -> None:
@@ -63,7 +74,7 @@ def main() -> None:
         return Teacher(cached_tokens(examples, arguments.work / "tokens-training.npy"))
 
     def predict(photos: Sequence[Pixels]) -> tuple[Tensor, Tensor, Tensor]:
-        batch = loop.normalised(torch.from_numpy(np.stack(photos)).to(arguments.device))
+        batch = torch.from_numpy(np.stack(photos)).to(arguments.device)
         with loop.mixed_precision(arguments.device):
             outputs: tuple[Tensor, Tensor, Tensor] = network(batch)
         return outputs
@@ -102,6 +113,7 @@ def main() -> None:
         validate=validate,
         checkpoint=arguments.work / "fast.pt",
     )
+    ship(network.state_dict())
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from training.networks.layers import EdgeStage, GlobalAttention, Merge, dense, pointwise, separable
-from training.networks.mobilenet import MobileNet
+from training.networks.mobilenet import MobileNet, normalised
 
 TEACHER_WIDTH = 64
 
@@ -23,10 +23,22 @@ class CompactNetwork(nn.Module):
         self.coarse_logits = nn.Conv2d(96, 1, 1)
         self.imitation = Merge(160, 112, 192, nn.Conv2d(192, TEACHER_WIDTH, 1))
 
-    def forward(self, photo: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits at strides 2 and 16, and a guess at DINOv2's features; only the first ships."""
-        stride2, stride4, stride8, _, stride16, stride32 = self.backbone(photo)
+    def _decode(self, features: list[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
+        stride2, stride4, stride8, _, stride16, stride32 = features
         context = self.context(stride32)
         coarse = self.to_stride16(context, stride16)
-        logits = self.edges(self.to_stride8(coarse, stride8), stride4, stride2)
-        return logits, self.coarse_logits(coarse), self.imitation(context, stride16)
+        return self.edges(self.to_stride8(coarse, stride8), stride4, stride2), coarse, context
+
+    def forward(self, photo: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits at strides 2 and 16, and a guess at DINOv2's features."""
+        features = self.backbone(normalised(photo))
+        logits, coarse, context = self._decode(features)
+        return logits, self.coarse_logits(coarse), self.imitation(context, features[4])
+
+
+class ShippedCompactNetwork(CompactNetwork):
+    """Without the heads that only serve training, and with the features that `learn` uses."""
+
+    def forward(self, photo: Tensor) -> tuple[Tensor, ...]:
+        features = self.backbone(normalised(photo))
+        return self._decode(features)[0], *(features[stage] for stage in (1, 2, 4, 5))

@@ -29,10 +29,14 @@ def doubled(x: Tensor) -> Tensor:
 
 
 class GlobalAttention(nn.Module):
-    """A transformer block over a feature grid: what stands out depends on the whole photo."""
+    """A transformer block over a feature grid: what stands out depends on the whole photo.
 
-    def __init__(self, width: int) -> None:
+    Keys and values are averaged over squares of `key_stride` cells.
+    """
+
+    def __init__(self, width: int, key_stride: int = 1) -> None:
         super().__init__()
+        self.width, self.key_stride = width, key_stride
         self.heads = width // HEAD_WIDTH
         self.position = nn.Conv2d(width, width, 3, padding=1, groups=width)
         self.norm = nn.LayerNorm(width)
@@ -43,16 +47,22 @@ class GlobalAttention(nn.Module):
         )
 
     def forward(self, x: Tensor) -> Tensor:
-        batch, width, rows, columns = x.shape
+        batch, _, rows, columns = x.shape
         tokens = (x + self.position(x)).flatten(2).transpose(1, 2)
         stacked = self.query_key_value(self.norm(tokens))
-        query, key, value = stacked.reshape(batch, -1, 3, self.heads, HEAD_WIDTH).permute(
-            2, 0, 3, 1, 4
+        queries, keys_and_values = stacked.split([self.width, 2 * self.width], dim=2)
+        if self.key_stride > 1:
+            grid = keys_and_values.reshape(batch, rows, columns, -1).permute(0, 3, 1, 2)
+            pooled = functional.avg_pool2d(grid, self.key_stride, ceil_mode=True)
+            keys_and_values = pooled.flatten(2).transpose(1, 2)
+        query, key, value = (
+            part.reshape(batch, -1, self.heads, HEAD_WIDTH).transpose(1, 2)
+            for part in (queries, *keys_and_values.split(self.width, dim=2))
         )
         gathered = (query * HEAD_WIDTH**-0.5 @ key.transpose(2, 3)).softmax(-1) @ value
         tokens = tokens + self.project(gathered.transpose(1, 2).flatten(2))
         tokens = tokens + self.feed_forward(tokens)
-        return tokens.transpose(1, 2).reshape(batch, width, rows, columns)
+        return tokens.transpose(1, 2).reshape(batch, self.width, rows, columns)
 
 
 class Merge(nn.Module):

@@ -15,8 +15,6 @@ from torch.nn import functional
 SEED = 0
 BATCH = 16
 WARM_UP_STEPS = 200
-IMAGENET_MEAN = (123.675, 116.28, 103.53)
-IMAGENET_DEVIATION = (58.395, 57.12, 57.375)
 
 BatchLoss = Callable[[int, Sequence[int], np.random.Generator], Tensor]
 
@@ -36,12 +34,6 @@ def parse_arguments(description: str | None) -> argparse.Namespace:
 def mixed_precision(device: str) -> torch.autocast:
     """bfloat16 on a GPU only: most CPUs emulate it, slowly."""
     return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=device != "cpu")
-
-
-def normalised(photos: Tensor) -> Tensor:
-    """NxHxWx3 bytes as the Nx3xHxW floats that ImageNet backbones expect."""
-    mean, deviation = torch.tensor((IMAGENET_MEAN, IMAGENET_DEVIATION), device=photos.device)
-    return ((photos.float() - mean) / deviation).permute(0, 3, 1, 2)
 
 
 def mask_loss(logits: Tensor, masks: Sequence[NDArray[np.uint8]]) -> Tensor:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 
+import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
+
+from popout.networks.dinov2_graph import IMAGENET_DEVIATION, IMAGENET_MEAN
 
 REPOSITORY = "timm/mobilenetv3_large_100.ra_in1k"
 REVISION = "96f46a1c52932f27492dff66c72378eb99b443a7"
@@ -15,6 +18,13 @@ FIRST_HARDSWISH_STAGE = 3
 BATCH_NORM_EPSILON = 1e-5
 
 Weights = dict[str, Tensor]
+
+
+def normalised(photos: Tensor) -> Tensor:
+    """NxHxWx3 bytes as the Nx3xHxW floats that ImageNet backbones expect."""
+    mean = torch.from_numpy(IMAGENET_MEAN).to(photos.device)
+    deviation = torch.from_numpy(IMAGENET_DEVIATION).to(photos.device)
+    return ((photos.float() - mean) / deviation).permute(0, 3, 1, 2)
 
 
 class FoldedConvolution(nn.Module):

@@ -6,7 +6,7 @@ from importlib import import_module
 from popout.detectors.base import Detector
 from popout.parameters import unknown
 
-DEFAULT_METHOD = "ft"
+DEFAULT_METHOD = "fast"
 
 
 def method_names() -> list[str]:

@@ -1,17 +1,9 @@
-"""Geodesic weighted Bayesian refinement (Wang, Ma and Chen 2015)."""
+"""Geodesic weighted Bayesian refinement (Wang, Ma and Chen 2015). Equation numbers are theirs."""
 
-from dataclasses import dataclass
-
-from popout.arrays import Floats
-from popout.parameters import Parameterised
-from popout.scene import Scene
-
-
-@dataclass(frozen=True)
-class Refiner(Parameterised):
-    def __call__(self, scene: Scene, prior: Floats) -> Floats:
-        raise NotImplementedError
+from popout.refinement.base import Refiner
+from popout.refinement.local import LocalRefiner
+from popout.refinement.paper import PaperRefiner
 
 
 def refiner_class(preset: str) -> type[Refiner]:
-    return Refiner
+    return PaperRefiner if preset == "paper" else LocalRefiner

@@ -1,0 +1,22 @@
+"""Probabilities, their log-odds, and weights that fall with distance."""
+
+import numpy as np
+
+from popout.arrays import Floats
+
+# Beyond this, products of two results would be denormal, which is slow.
+_LARGEST_EXPONENT = np.float32(30)
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(np.minimum(-log_odds, _LARGEST_EXPONENT)))
+
+
+def logit(probability: Floats, doubt: float) -> Floats:
+    """Log-odds of probabilities that are kept `doubt` away from 0 and 1."""
+    kept = probability.clip(np.float32(doubt), np.float32(1 - doubt))
+    return np.log(kept / (1 - kept))
+
+
+def gaussian(squared_distances: Floats, sigma: float) -> Floats:
+    return np.exp(np.maximum(squared_distances * np.float32(-0.5 / sigma**2), -_LARGEST_EXPONENT))

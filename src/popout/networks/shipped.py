@@ -1,0 +1,16 @@
+"""The trained graphs that come with the package."""
+
+from importlib import resources
+
+from popout.networks.hardware import Hardware
+from popout.networks.runtime import Network
+from popout.once import once
+
+
+def shipped_graph(name: str) -> bytes:
+    return resources.files("popout.networks").joinpath("weights", f"{name}.onnx").read_bytes()
+
+
+@once
+def shipped_network(name: str, hardware: Hardware) -> Network:
+    return Network(shipped_graph(name), hardware)

@@ -1,0 +1,57 @@
+"""Superpixels with the colour and texture histograms that every later step reads."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from popout.arrays import Bytes, Floats
+from popout.features.histograms import region_histograms
+from popout.features.lbp import local_binary_patterns
+from popout.features.regions import Regions
+from popout.scene import Scene, per_scene
+
+BINS = 32
+COLOUR_CHANNELS = 3
+CHANNELS = 4
+COMPACTNESS = 20.0
+
+_LEVELS = np.arange(256)
+_WHOLE_RANGE = _LEVELS * BINS // 256
+# Photos seldom leave -64..63 in a and b, so the bins are spent there and the outer two are open.
+_MIDDLE_HALF = (_LEVELS - 64).clip(0, 127) * BINS // 128
+_BIN_OF_LEVEL = np.dstack([_WHOLE_RANGE, _MIDDLE_HALF, _MIDDLE_HALF, _WHOLE_RANGE]).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """`regions` cover the picture made `shrink` times smaller."""
+
+    shrink: int
+    regions: Regions
+    bins: Bytes
+    """HxWx4 at the scene's size: each pixel's bin of L, a, b and LBP."""
+    sampled_bins: Bytes
+    """`bins` at the pixels of `regions`."""
+    histograms: Floats
+    """(regions, 4, BINS), each summing to 1."""
+
+    @property
+    def colour(self) -> Floats:
+        return self.histograms[:, :COLOUR_CHANNELS].reshape(len(self.regions), -1) / COLOUR_CHANNELS
+
+    @property
+    def texture(self) -> Floats:
+        return self.histograms[:, COLOUR_CHANNELS].copy()
+
+
+@per_scene
+def appearance(scene: Scene, count: int, shrink: int) -> Appearance:
+    regions = scene.superpixels(count, COMPACTNESS, shrink)
+    levels = np.asarray(cv2.cvtColor(scene.lab(), cv2.COLOR_RGB2RGBA))
+    levels[..., COLOUR_CHANNELS] = local_binary_patterns(scene.grey())
+    bins = np.asarray(cv2.LUT(levels, _BIN_OF_LEVEL))
+    # As one 32-bit number, a pixel's four bins are copied at once.
+    sampled = bins.view(np.uint32)[::shrink, ::shrink].copy().view(np.uint8)
+    counts = region_histograms(regions.labels, len(regions), sampled, BINS)
+    return Appearance(shrink, regions, bins, sampled, counts / regions.areas[:, None, None])

@@ -1,0 +1,79 @@
+"""What the default refiner measures to judge a prior and to guess the subject's regions."""
+
+import cv2
+import numpy as np
+
+from popout.arrays import Floats
+from popout.features.histograms import region_means
+from popout.features.odds import gaussian
+from popout.refinement.appearance import Appearance
+from popout.refinement.initial_region import feature_distances, nearness
+
+_TINY = np.float32(1e-4)
+SUMMARY_SIDE = 64
+DARK = 0.03
+SPREAD_SIGMAS = (0.1, 0.3)
+LIKENESS_SIGMA = 0.15
+
+
+def prior_cues(prior: Floats) -> Floats:
+    """Statistics of a prior that peaks at 1. A good one is black or white, and smooth."""
+    # Sampling, not averaging: speckle must survive.
+    small = cv2.resize(prior, (SUMMARY_SIDE,) * 2, interpolation=cv2.INTER_NEAREST)
+    mass = small.mean() + _TINY
+    far = cv2.dilate(small, np.ones((9, 9))) < 0.5
+    frame = np.concatenate([small[0], small[:, 0], small[:, -1]])
+    return np.float32(
+        [
+            (small * (1 - small)).mean() / mass,
+            np.abs(small - cv2.medianBlur(small, 3)).mean() / mass,
+            np.sqrt((small * far).mean() / mass),
+            np.sqrt(np.median(frame)),
+            np.sqrt(frame.mean()),
+            (small < DARK).mean(),
+            np.sqrt(mass),
+        ]
+    )
+
+
+def _weighted_means(weights: Floats, values: Floats) -> Floats:
+    return weights @ values / (weights.sum(axis=1) + _TINY)
+
+
+def region_cues(look: Appearance, distances: Floats, prior: Floats, sigma: float) -> Floats:
+    """A row for each region. `distances` are geodesic, and `prior` has the size of the regions."""
+    regions = look.regions
+    level = region_means(regions.labels, prior)
+    y, x = regions.centres.T
+    off_centre = np.hypot(y - 0.5, x - 0.5)
+    # Subjects often stand on the bottom of the frame, and seldom touch its other sides.
+    frame = regions.frame_lengths / regions.frame_lengths.sum()
+    upper_frame = frame * (y < 0.9) + _TINY * frame
+    areas = regions.areas / regions.areas.sum()
+
+    unlike, near = feature_distances(look), nearness(regions, sigma)
+    alike = np.exp(unlike * np.float32(-1 / LIKENESS_SIGMA))
+    contrast = (unlike * near).sum(axis=1)
+    to_frame = distances[:, upper_frame > _TINY * frame].min(axis=1, initial=distances.max())
+    relative = [
+        level,
+        contrast,
+        contrast / near.sum(axis=1),
+        unlike @ upper_frame,
+        to_frame,
+        _weighted_means(alike, level),
+        _weighted_means(alike, off_centre),
+        np.sqrt(_weighted_means(alike, upper_frame) * len(regions)),
+    ]
+    for spread in SPREAD_SIGMAS:
+        joined = gaussian(distances**2, spread)
+        extent = np.sqrt(joined @ areas)
+        # Boundary connectivity (Zhu et al. 2014): a surface's share of the frame, for its size.
+        connectivity = np.sqrt(joined @ upper_frame / extent)
+        relative += [_weighted_means(joined, level), _weighted_means(joined, off_centre)]
+        relative += [connectivity, extent]
+    cues = np.column_stack(relative)
+    lowest = cues.min(axis=0)
+    ranks = (cues - lowest) / (cues.max(axis=0) - lowest + _TINY)
+    cues[:, 1] /= len(regions)
+    return np.column_stack([cues, ranks, y, np.abs(x - 0.5), off_centre])

@@ -1,0 +1,56 @@
+"""The paper's first guess at the subject: region contrast, or a convex hull of interest points."""
+
+import cv2
+import numpy as np
+
+from popout.arrays import Bools, Bytes, Floats
+from popout.features.histograms import chi_squared_matrix, region_means
+from popout.features.maps import resized, stretched
+from popout.features.odds import gaussian
+from popout.features.regions import Regions
+from popout.refinement.appearance import Appearance
+
+INTEREST_POINTS = 30
+IGNORED_MARGIN = 0.06
+# Colour differences are rarer than differences of lightness, so they say more.
+COLOUR_BOOST = np.float32([1, 4, 4])
+HARRIS_WINDOW = 7
+HARRIS_K = 0.04
+
+
+def feature_distances(look: Appearance) -> Floats:
+    """The larger of the colour and texture distances between every two regions."""
+    return np.maximum(chi_squared_matrix(look.colour), chi_squared_matrix(look.texture))
+
+
+def nearness(regions: Regions, sigma: float) -> Floats:
+    """The spatial weight of Eq. 2, between every two regions."""
+    y, x = regions.centres.T
+    squared = (y[:, None] - y) ** 2 + (x[:, None] - x) ** 2
+    return gaussian(squared, sigma)
+
+
+def contrast(look: Appearance, sigma: float) -> Floats:
+    """Eq. 2, scaled to 0..1 so that the threshold of Eq. 3 has a meaning."""
+    return stretched((feature_distances(look) * nearness(look.regions, sigma)).sum(axis=1))
+
+
+def _interest_points(lab: Bytes) -> np.ndarray:
+    """(x, y) of the strongest colour-boosted Harris corners away from the frame."""
+    channels = cv2.split(lab * COLOUR_BOOST)
+    response = np.sum([cv2.cornerHarris(one, HARRIS_WINDOW, 3, HARRIS_K) for one in channels], 0)
+    peaks = (response > 0) & (response == cv2.dilate(response, np.ones((HARRIS_WINDOW,) * 2)))
+    points = np.argwhere(peaks)
+    points = points[(np.abs((points + 0.5) / peaks.shape - 0.5) < 0.5 - IGNORED_MARGIN).all(axis=1)]
+    strongest = np.argsort(-response[tuple(points.T)], kind="stable")[:INTEREST_POINTS]
+    return points[strongest, ::-1].astype(np.int32)
+
+
+def inside_hull(lab: Bytes, regions: Regions) -> Bools:
+    """The regions that lie mostly in the convex hull of interest points (Xie et al. 2013)."""
+    hull = np.zeros(lab.shape[:2], np.float32)
+    points = _interest_points(lab)
+    if len(points):
+        cv2.fillConvexPoly(hull, cv2.convexHull(points), (1,))
+    height, width = regions.labels.shape
+    return region_means(regions.labels, resized(hull, (width, height))) > 0.5

@@ -1,0 +1,73 @@
+"""Fit the default refiner's two small models and write them into the package."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import StandardScaler
+
+from popout import refinement
+from popout.arrays import Floats
+from popout.features.histograms import region_means
+from popout.refinement.appearance import appearance
+from popout.refinement.cues import prior_cues, region_cues
+from popout.refinement.judge import FILE_NAME, joined_cues
+from popout.refinement.local import FLAT, SHRINK, LocalRefiner, softened_geodesics
+from training import duts
+from training.sample_priors import STRONG, WEAK
+
+SEED = 0
+PAIR_STRIDE = 6
+WEAK_PRIORS_PER_PAIR = 2
+REGIONS_PER_PRIOR = 70
+HIDDEN_UNITS = 48
+
+
+def _on_raw_inputs(weights: np.ndarray, bias: np.ndarray, scaler: StandardScaler) -> Floats:
+    """A layer with the standardisation of its inputs folded in, and its bias as the last row."""
+    scaled = weights / scaler.scale_[:, None]
+    return np.vstack([scaled, bias - scaler.mean_ @ scaled]).astype(np.float32)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("duts", type=Path, help="the DUTS-TR folder")
+    random, refiner = np.random.default_rng(SEED), LocalRefiner()
+    priors, strong, regions, salient = [], [], [], []
+    for pair in duts.split(parser.parse_args().duts)[0][::PAIR_STRIDE]:
+        scene, mask = pair.scene()
+        look = appearance(scene, refiner.regions, SHRINK)
+        distances = softened_geodesics(look)
+        truth = region_means(look.regions.labels, mask[::SHRINK, ::SHRINK]) > 0.5
+        kinds = [random.choice([*STRONG]), *random.choice([*WEAK], WEAK_PRIORS_PER_PAIR, False)]
+        for kind in kinds:
+            prior = (STRONG | WEAK)[kind](scene, mask, random)
+            if np.ptp(prior) < FLAT:
+                continue
+            prior = prior / prior.max()
+            priors.append(prior_cues(prior))
+            strong.append(kind in STRONG)
+            cues = region_cues(look, distances, prior[::SHRINK, ::SHRINK], refiner.contrast_sigma)
+            kept = random.permutation(len(cues))[:REGIONS_PER_PRIOR]
+            regions.append(joined_cues(cues, priors[-1])[kept])
+            salient.append(truth[kept])
+
+    prior_scaler, region_scaler = StandardScaler(), StandardScaler()
+    trust = LogisticRegression().fit(prior_scaler.fit_transform(priors), strong)
+    perceptron = MLPClassifier(
+        (HIDDEN_UNITS,), alpha=0.02, batch_size=512, max_iter=20, random_state=SEED
+    ).fit(region_scaler.fit_transform(np.concatenate(regions)), np.concatenate(salient))
+    np.savez(
+        Path(refinement.__file__).with_name(FILE_NAME),
+        trust_weights=_on_raw_inputs(trust.coef_.T, trust.intercept_, prior_scaler)[:, 0],
+        hidden_weights=_on_raw_inputs(
+            perceptron.coefs_[0], perceptron.intercepts_[0], region_scaler
+        ),
+        output_weights=np.float32([*perceptron.coefs_[1][:, 0], *perceptron.intercepts_[1]]),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+"""Priors of many kinds for a labelled photo, on which the default refiner is fitted."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from popout.arrays import Bools, Floats
+from popout.detectors import detector_class
+from popout.features.graph_segments import graph_segments
+from popout.features.histograms import region_means
+from popout.features.maps import resized, stretched
+from popout.features.regions import region_graph
+from popout.networks.hardware import Hardware
+from popout.refinement.initial_region import nearness
+from popout.scene import Scene
+
+Maker = Callable[[Scene, Bools, np.random.Generator], Floats]
+
+
+def _method(name: str) -> Maker:
+    def make(scene: Scene, mask: Bools, random: np.random.Generator) -> Floats:
+        prior = detector_class(name).configured("default", {}).load(Hardware())(scene)
+        return resized(prior, scene.size)
+
+    return make
+
+
+def _blurred(values: np.ndarray, sigma: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(values.astype(np.float32), (0, 0), sigma))
+
+
+def centre(scene: Scene, mask: Bools, random: np.random.Generator) -> Floats:
+    spread = random.uniform(0.2, 0.35)
+    y, x = (cv2.getGaussianKernel(side, spread * side) for side in mask.shape)
+    return stretched(y * x.T)
+
+
+def detail(scene: Scene, mask: Bools, random: np.random.Generator) -> Floats:
+    """Blobs on busy places, as models of eye fixation give."""
+    small = resized(scene.lab(), (64, 64))
+    energy = np.square(small - _blurred(small, 2)).sum(axis=2)
+    return resized(stretched(_blurred(energy, random.uniform(1, 4)) ** 0.7), scene.size)
+
+
+def segment_contrast(scene: Scene, mask: Bools, random: np.random.Generator) -> Floats:
+    """Flat segments by colour contrast, often dimmed towards the frame."""
+    small = resized(scene.lab(), (scene.size[0] // 3, scene.size[1] // 3))
+    regions = region_graph(graph_segments(small, sigma=0.5, scale=120, min_size=25))
+    colours = np.column_stack([region_means(regions.labels, one) for one in cv2.split(small)])
+    distances = np.linalg.norm(colours[:, None] - colours, axis=2)
+    contrast = (distances * nearness(regions, 0.45)) @ regions.areas
+    if random.random() < 0.7:
+        central = region_means(regions.labels, centre(scene, regions.labels > 0, random))
+        framed = regions.frame_lengths / np.sqrt(regions.areas)
+        contrast = contrast * central * (framed < random.uniform(0.5, 1.5))
+    return resized(stretched(contrast)[regions.labels], scene.size)
+
+
+def blurred_truth(scene: Scene, mask: Bools, random: np.random.Generator) -> Floats:
+    return _blurred(mask, random.uniform(1, 10))
+
+
+def hazy_truth(scene: Scene, mask: Bools, random: np.random.Generator) -> Floats:
+    """The right place under clouds of error."""
+    clouds = cv2.resize(random.random((7, 7), np.float32) ** 2, scene.size, None, 0, 0, 2)
+    return stretched(blurred_truth(scene, mask, random) + random.uniform(0.6, 1.6) * clouds)
+
+
+STRONG: dict[str, Maker] = {"fast": _method("fast"), "blurred truth": blurred_truth}
+WEAK: dict[str, Maker] = {
+    "ft": _method("ft"),
+    "centre": centre,
+    "detail": detail,
+    "segment contrast": segment_contrast,
+    "hazy truth": hazy_truth,
+}
