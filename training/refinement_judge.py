@@ -14,7 +14,8 @@ from popout.features.histograms import region_means
 from popout.refinement.appearance import appearance
 from popout.refinement.cues import prior_cues, region_cues
 from popout.refinement.judge import FILE_NAME, joined_cues
-from popout.refinement.local import FLAT, SHRINK, LocalRefiner, softened_geodesics
+from popout.refinement.local import FLAT, SHRINK, LocalRefiner
+from popout.refinement.similarity import softened_geodesics
 from training import duts
 from training.sample_priors import STRONG, WEAK
 

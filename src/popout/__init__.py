@@ -7,6 +7,7 @@ from popout.errors import InputError, ModelError, PopoutError, SettingError
 
 if TYPE_CHECKING:
     from popout.api import detect, refine
+    from popout.evaluation import evaluate
     from popout.pipeline import Pipeline
     from popout.result import Subject
 
@@ -15,6 +16,7 @@ _HOMES = {
     "Pipeline": "pipeline",
     "Subject": "result",
     "detect": "api",
+    "evaluate": "evaluation",
     "refine": "api",
 }
 
@@ -26,6 +28,7 @@ __all__ = [
     "SettingError",
     "Subject",
     "detect",
+    "evaluate",
     "refine",
 ]
 

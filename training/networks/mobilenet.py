@@ -17,13 +17,14 @@ HALVING_STAGES = (1, 2, 3, 5)
 FIRST_HARDSWISH_STAGE = 3
 BATCH_NORM_EPSILON = 1e-5
 
+_IMAGENET_STATISTICS = torch.tensor([IMAGENET_MEAN.tolist(), IMAGENET_DEVIATION.tolist()])
+
 Weights = dict[str, Tensor]
 
 
 def normalised(photos: Tensor) -> Tensor:
     """NxHxWx3 bytes as the Nx3xHxW floats that ImageNet backbones expect."""
-    mean = torch.from_numpy(IMAGENET_MEAN).to(photos.device)
-    deviation = torch.from_numpy(IMAGENET_DEVIATION).to(photos.device)
+    mean, deviation = _IMAGENET_STATISTICS.to(photos.device).unbind()
     return ((photos.float() - mean) / deviation).permute(0, 3, 1, 2)
 
 

@@ -1,19 +1,20 @@
 """DINOv2 ViT-S/14 (Oquab et al. 2023) as an ONNX graph, bound to the published weights."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-Floats = NDArray[np.float32]
+from popout.arrays import Floats
 
 PATCH = 14
 WIDTH = 384
 HEADS = 6
 TAPPED_LAYERS = (3, 6, 9, 12)
-IMAGENET_MEAN = np.float32([123.675, 116.28, 103.53])
-IMAGENET_DEVIATION = np.float32([58.395, 57.12, 57.375])
+IMAGENET_MEAN = np.array([123.675, 116.28, 103.53], np.float32)
+IMAGENET_DEVIATION = np.array([58.395, 57.12, 57.375], np.float32)
 # Without VNNI, x86 adds pairs of uint8 x int8 products in 16 bits. Seven-bit weights
 # cannot overflow that sum: 2 * 255 * 64 < 2 ** 15.
 LARGEST_INT8_WEIGHT = 64
@@ -30,7 +31,7 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
         return self.constants[-1].name
 
-    def apply(self, operator: str, *inputs: str, **attributes: float) -> str:
+    def apply(self, operator: str, *inputs: str, **attributes: Any) -> str:
         domain, _, name = operator.rpartition(".")
         output = f"v{len(self.nodes)}"
         self.nodes.append(
@@ -60,8 +61,13 @@ class _Graph:
         )
 
 
-def _transformer_layer(graph: _Graph, x: str, tensor: Callable[[str], Floats]) -> str:
+def _transformer_layer(
+    graph: _Graph, x: str, layer: int, published: Callable[[str], Floats]
+) -> str:
     """One layer, with the norms' gains and the layer scales folded into the linear maps."""
+
+    def tensor(name: str) -> Floats:
+        return published(f"encoder.layer.{layer}.{name}")
 
     def after_norm(x: str, norm: str, name: str) -> str:
         weight = tensor(f"{name}.weight")
@@ -102,8 +108,7 @@ def build(tensor: Callable[[str], Floats], *, int8: bool) -> bytes:
     x = graph.apply("Concat", graph.constant(class_token), x, axis=1)
     taps = []
     for layer in range(max(TAPPED_LAYERS)):
-        prefix = f"encoder.layer.{layer}."
-        x = _transformer_layer(graph, x, lambda name, prefix=prefix: tensor(prefix + name))  # type: ignore[misc]
+        x = _transformer_layer(graph, x, layer, tensor)
         if layer + 1 in TAPPED_LAYERS:
             taps.append(graph.standardise(x))
     output = graph.apply("Concat", *taps, axis=2)

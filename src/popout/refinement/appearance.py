@@ -38,7 +38,8 @@ class Appearance:
 
     @property
     def colour(self) -> Floats:
-        return self.histograms[:, :COLOUR_CHANNELS].reshape(len(self.regions), -1) / COLOUR_CHANNELS
+        joined = self.histograms[:, :COLOUR_CHANNELS].reshape(len(self.regions), -1)
+        return joined / np.float32(COLOUR_CHANNELS)
 
     @property
     def texture(self) -> Floats:
@@ -50,7 +51,7 @@ def appearance(scene: Scene, count: int, shrink: int) -> Appearance:
     regions = scene.superpixels(count, COMPACTNESS, shrink)
     levels = np.asarray(cv2.cvtColor(scene.lab(), cv2.COLOR_RGB2RGBA))
     levels[..., COLOUR_CHANNELS] = local_binary_patterns(scene.grey())
-    bins = np.asarray(cv2.LUT(levels, _BIN_OF_LEVEL))
+    bins = np.asarray(cv2.LUT(levels, _BIN_OF_LEVEL), np.uint8)
     # As one 32-bit number, a pixel's four bins are copied at once.
     sampled = bins.view(np.uint32)[::shrink, ::shrink].copy().view(np.uint8)
     counts = region_histograms(regions.labels, len(regions), sampled, BINS)

@@ -12,6 +12,7 @@ from popout.refinement.initial_region import feature_distances, nearness
 _TINY = np.float32(1e-4)
 SUMMARY_SIDE = 64
 DARK = 0.03
+BOTTOM = 0.9
 SPREAD_SIGMAS = (0.1, 0.3)
 LIKENESS_SIGMA = 0.15
 
@@ -23,7 +24,7 @@ def prior_cues(prior: Floats) -> Floats:
     mass = small.mean() + _TINY
     far = cv2.dilate(small, np.ones((9, 9))) < 0.5
     frame = np.concatenate([small[0], small[:, 0], small[:, -1]])
-    return np.float32(
+    return np.array(
         [
             (small * (1 - small)).mean() / mass,
             np.abs(small - cv2.medianBlur(small, 3)).mean() / mass,
@@ -32,7 +33,8 @@ def prior_cues(prior: Floats) -> Floats:
             np.sqrt(frame.mean()),
             (small < DARK).mean(),
             np.sqrt(mass),
-        ]
+        ],
+        np.float32,
     )
 
 
@@ -47,14 +49,13 @@ def region_cues(look: Appearance, distances: Floats, prior: Floats, sigma: float
     y, x = regions.centres.T
     off_centre = np.hypot(y - 0.5, x - 0.5)
     # Subjects often stand on the bottom of the frame, and seldom touch its other sides.
-    frame = regions.frame_lengths / regions.frame_lengths.sum()
-    upper_frame = frame * (y < 0.9) + _TINY * frame
+    upper_frame = regions.frame_lengths / regions.frame_lengths.sum() * (y < BOTTOM)
     areas = regions.areas / regions.areas.sum()
 
     unlike, near = feature_distances(look), nearness(regions, sigma)
     alike = np.exp(unlike * np.float32(-1 / LIKENESS_SIGMA))
     contrast = (unlike * near).sum(axis=1)
-    to_frame = distances[:, upper_frame > _TINY * frame].min(axis=1, initial=distances.max())
+    to_frame = distances[:, upper_frame > 0].min(axis=1, initial=distances.max())
     relative = [
         level,
         contrast,

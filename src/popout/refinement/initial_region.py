@@ -13,7 +13,7 @@ from popout.refinement.appearance import Appearance
 INTEREST_POINTS = 30
 IGNORED_MARGIN = 0.06
 # Colour differences are rarer than differences of lightness, so they say more.
-COLOUR_BOOST = np.float32([1, 4, 4])
+COLOUR_BOOST = np.array([1, 4, 4], np.float32)
 HARRIS_WINDOW = 7
 HARRIS_K = 0.04
 

@@ -9,8 +9,10 @@ from popout.features.odds import sigmoid
 from popout.refinement.appearance import Appearance
 
 # Table 1: colour, texture, common border ratio.
-WEIGHTS = np.float32([8.99, 2.25, 1.40])
+WEIGHTS = np.array([8.99, 2.25, 1.40], np.float32)
 BIAS = np.float32(-3.28)
+# Undivided, the sigmoid of Eq. 5 saturates and the geodesic weight changes nothing.
+SOFTNESS = 3.0
 
 
 def similarity_features(look: Appearance) -> Floats:
@@ -29,9 +31,19 @@ def similarity_features(look: Appearance) -> Floats:
 
 def edge_weights(look: Appearance, softness: float = 1.0) -> Floats:
     """Eq. 4 to 6, with the combined similarity divided by `softness`."""
-    return sigmoid(-(similarity_features(look) @ WEIGHTS + BIAS) / np.float32(softness))
+    combined: Floats = np.dot(similarity_features(look), WEIGHTS) + BIAS
+    return sigmoid(-combined / softness)
 
 
 def region_geodesics(look: Appearance, weights: Floats) -> Floats:
     regions = look.regions
     return geodesic_distances(len(regions), regions.first, regions.second, weights)
+
+
+def softened_geodesics(look: Appearance) -> Floats:
+    """Geodesics in which the usual step to a region's most similar neighbour is free."""
+    weights, regions = edge_weights(look, SOFTNESS), look.regions
+    smallest = np.ones(len(regions), np.float32)
+    for end in (regions.first, regions.second):
+        np.minimum.at(smallest, end, weights)
+    return region_geodesics(look, np.maximum(weights - smallest.mean(), 0))
