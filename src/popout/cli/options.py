@@ -1,9 +1,9 @@
 """Options that several commands share, as annotations for their parameters."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from popout.errors import SettingError
 
@@ -33,6 +33,30 @@ Jobs = Annotated[
     Option("--jobs", "-j", min=1, metavar="N", help="Cores to use. By default all."),
 ]
 Json = Annotated[bool, Option("--json", help="Print the results as JSON.")]
+Inputs = Annotated[
+    list[str],
+    Argument(metavar="INPUT", help="Photos, folders of photos, or - for standard input."),
+]
+Output = Annotated[
+    str | None,
+    Option("--output", "-o", metavar="OUT", help="A file, a folder, or - for standard output."),
+]
+Format = Annotated[
+    str | None,
+    Option("--format", metavar="png|webp|avif|jpeg", help="By default OUT's extension, or PNG."),
+]
+Quality = Annotated[
+    int, Option("--quality", min=1, max=100, metavar="N", help="Of WebP, AVIF and JPEG.")
+]
+Keep = Annotated[
+    str, Option("--keep", metavar="largest|all|N", help="Which of the subject's objects to keep.")
+]
+Force = Annotated[bool, Option("--force", help="Redo the work that is finished already.")]
+MaxMegapixels = Annotated[
+    float, Option("--max-megapixels", min=0, metavar="N", help="Refuse larger photos.")
+]
+Mask = Annotated[bool, Option("--mask", help="Write a mask of 0 and 255 instead of the map.")]
+Overlay = Annotated[bool, Option("--overlay", help="Draw the map on the photo.")]
 
 # Arguments of the pipelines that are no parameters: `--set` must not reach them.
 _OPTIONS = {"device", "max_megapixels", "method", "model", "preset", "refine"}
@@ -52,3 +76,18 @@ def parsed_settings(settings: list[str] | None) -> dict[str, str]:
             raise SettingError(f"{name} is not a parameter; `popout methods` lists them")
         parsed[name] = value.strip()
     return parsed
+
+
+def map_kind(mask: bool, overlay: bool) -> Literal["map", "mask", "overlay"]:
+    if mask and overlay:
+        raise SettingError("choose one of --mask and --overlay")
+    return "mask" if mask else "overlay" if overlay else "map"
+
+
+def required_output(output: str | None, inputs: list[str], as_json: bool) -> str | None:
+    """What comes through a pipe goes on through one. With --json no picture need be written."""
+    if output is None and not as_json:
+        if "-" not in inputs:
+            raise SettingError("say where to write with -o, or ask for --json")
+        return "-"
+    return output

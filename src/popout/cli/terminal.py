@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
+def printable(text: str) -> str:
+    """Escaped, so that a file's name can neither break a line nor steer the terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
 def say(message: str) -> None:
-    """One line, in which a file's name can neither break the line nor steer the terminal."""
-    printable = (char if char.isprintable() else ascii(char)[1:-1] for char in message)
-    print("".join(printable), file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def complain(message: str) -> None:

@@ -14,14 +14,14 @@ from typing import Any, BinaryIO
 import numpy as np
 import pi_heif
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, JpegImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
 from popout.errors import InputError
 from popout.io import profiles
+from popout.io.defaults import MAX_MEGAPIXELS
 
 Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 Size = tuple[int, int]
-MAX_MEGAPIXELS = 250.0
 
 # Pillow only writes or only recognises these, or for EPS would run Ghostscript on the file.
 _NOT_DECODED = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "PALM", "PDF"}
@@ -119,7 +119,7 @@ def _reported(name: str, max_megapixels: float) -> Iterator[None]:
         yield
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise InputError(f"{name}: {_too_large(max_megapixels)}") from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise InputError(f"{name}: not an image, or too damaged to recognise") from error
     except MemoryError:
         raise

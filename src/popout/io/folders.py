@@ -1,4 +1,4 @@
-"""Finding the pictures in a folder."""
+"""Finding the pictures in a folder, and telling files apart."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -31,3 +31,22 @@ def _scan(folder: Path, skip: Callable[[Path], bool], ancestors: frozenset[Path]
     for name, is_folder in visible:
         if is_folder and not skip(folder / name):
             yield from _scan(folder / name, skip, ancestors | {real})
+
+
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """What changes when a file is edited or replaced. None if there is no such file."""
+    status = _status(path)
+    return status and (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def identity(path: Path) -> int | None:
+    """The same for all names of one file, links included. None if there is no such file."""
+    status = _status(path)
+    return status and status.st_dev << 128 | status.st_ino
+
+
+def _status(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except OSError:
+        return None

@@ -8,7 +8,7 @@ from PIL import Image, ImageCms
 
 from popout.arrays import Bytes
 
-_SRGB = ImageCms.createProfile("sRGB")
+_SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 _SPACES = {"L": b"GRAY", "RGB": b"RGB ", "CMYK": b"CMYK"}
 _SPACE_IN_HEADER = slice(16, 20)
 _UNNOTICEABLE_LEVELS = 1
@@ -19,7 +19,8 @@ def _transform(profile: bytes, mode: str, *, back: bool) -> ImageCms.ImageCmsTra
     """To sRGB, or back from it. None if the profile is damaged or changes nothing."""
     try:
         own = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        transform = ImageCms.buildTransform(*((_SRGB, own) if back else (own, _SRGB)), mode, "RGB")
+        start, end = (_SRGB, own) if back else (own, _SRGB)
+        transform = ImageCms.buildTransform(start, end, mode, "RGB")
     except (OSError, ImageCms.PyCMSError):
         return None
     if mode == "RGB":

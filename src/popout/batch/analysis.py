@@ -1,0 +1,46 @@
+"""The settings of a pipeline as a value that can be compared, and sent to another machine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from popout.io.folders import stamp
+from popout.io.photo import MAX_MEGAPIXELS
+from popout.once import once
+from popout.pipeline import Pipeline, RefinementPipeline
+from popout.result import Subject
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The arguments of `Pipeline`, or with `of_priors` those of `RefinementPipeline`."""
+
+    method: str | None = None
+    model: Path | None = None
+    refine: bool | None = None
+    preset: str = "default"
+    device: str = "cpu"
+    max_megapixels: float = MAX_MEGAPIXELS
+    parameters: tuple[tuple[str, str], ...] = ()
+    of_priors: bool = False
+
+    def pipeline(self, threads: int) -> Callable[..., Subject]:
+        """Loaded once in each process, and again if the model's file changes."""
+        return _pipeline(self, threads, self.model and stamp(self.model))
+
+
+@once
+def _pipeline(analysis: Analysis, threads: int, model_stamp: object) -> Callable[..., Subject]:
+    shared: dict[str, Any] = {
+        "preset": analysis.preset,
+        "max_megapixels": analysis.max_megapixels,
+        **dict(analysis.parameters),
+    }
+    if analysis.of_priors:
+        return RefinementPipeline(**shared)
+    if analysis.model is not None:
+        shared["model"] = analysis.model
+    return Pipeline(
+        analysis.method, refine=analysis.refine, device=analysis.device, threads=threads, **shared
+    )

@@ -1,0 +1,60 @@
+"""What `-o` means: nothing, standard output, one file or a folder."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from popout.batch.jobs import PIPE
+from popout.errors import SettingError
+from popout.io.decode import extensions
+from popout.io.encode import EXTENSIONS, format_named, format_of
+
+
+@dataclass(frozen=True)
+class Destination:
+    kind: Literal["nowhere", "pipe", "file", "folder"]
+    path: Path
+    format: str
+
+    @classmethod
+    def of(cls, output: str | None, format: str | None, *, one_photo: bool) -> "Destination":
+        asked = None if format is None else format_named(format)
+        if output == "":
+            raise SettingError("-o is empty")
+        if output is None or output == PIPE:
+            if output == PIPE and not one_photo:
+                raise SettingError("-o - takes one photo, not several or a folder")
+            return cls("nowhere" if output is None else "pipe", Path(), asked or "png")
+        path = Path(output)
+        if output.endswith(("/", os.sep)) or os.path.isdir(path) or not path.suffix:  # noqa: PTH112
+            return cls("folder", path, asked or "png")
+        if not one_photo:
+            if path.suffix.lower() in extensions():
+                raise SettingError(f"{output}: several photos or a folder need a folder for -o")
+            return cls("folder", path, asked or "png")
+        try:
+            named = format_of(path)
+        except SettingError as error:
+            raise SettingError(f"{output}: {error} (end a folder's name with /)") from None
+        if asked not in (None, named):
+            raise SettingError(f"{output}: the extension contradicts --format {format}")
+        return cls("file", path, named)
+
+    @property
+    def folder(self) -> Path | None:
+        return self.path if self.kind == "folder" else None
+
+    def paths(self, stem: str, tags: tuple[str, ...]) -> tuple[Path, ...] | None:
+        """The outputs of a job, as `Job` takes them. `stem` is its name within a folder."""
+        if self.kind == "nowhere":
+            return ()
+        if self.kind == "pipe":
+            if len(tags) > 1:
+                raise SettingError("-o - takes one picture: give one --aspect")
+            return None
+        if self.kind == "folder":
+            return tuple(self.path / f"{stem}{tag}.{EXTENSIONS[self.format]}" for tag in tags)
+        if len(tags) == 1:
+            return (self.path,)
+        return tuple(self.path.with_stem(self.path.stem + tag) for tag in tags)

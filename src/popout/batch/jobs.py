@@ -1,0 +1,90 @@
+"""One photo's work. A job holds paths and settings, so any executor can run it anywhere."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from popout.batch.analysis import Analysis
+from popout.batch.recipes import Facts, Recipe
+from popout.errors import PopoutError
+from popout.io.atomic import write_atomically
+from popout.io.defaults import DEFAULT_QUALITY
+from popout.io.encode import encode
+
+PIPE = "-"
+
+
+@dataclass(frozen=True)
+class Task:
+    """What all jobs of a batch share."""
+
+    analysis: Analysis
+    recipe: Recipe
+    format: str = "png"
+    quality: int = DEFAULT_QUALITY
+
+    def files(self) -> list[Path]:
+        """What every job reads."""
+        model = self.analysis.model
+        return [*self.recipe.files(), *([model] if model else [])]
+
+
+@dataclass(frozen=True)
+class Job:
+    task: Task
+    sources: tuple[Path | bytes, ...]
+    """The photo, and for refinement its map. Bytes came from standard input."""
+    outputs: tuple[Path, ...] | None
+    """A file for each of the recipe's tags, or none. None returns the picture in the record."""
+    threads: int = 1
+
+    @property
+    def name(self) -> str:
+        return PIPE if isinstance(self.sources[0], bytes) else str(self.sources[0])
+
+
+@dataclass(frozen=True)
+class Record:
+    """How a job went."""
+
+    input: str
+    status: Literal["done", "skipped", "failed"]
+    outputs: tuple[Path, ...] = ()
+    facts: Facts = field(default_factory=dict)
+    error: str | None = None
+    picture: bytes | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "input": self.input,
+            "status": self.status,
+            "outputs": [str(path) for path in self.outputs],
+            **self.facts,
+            "error": self.error,
+        }
+
+
+def run(job: Job) -> Record:
+    """Does not raise: one bad file must not stop the others."""
+    task, facts = job.task, {}
+    try:
+        subject = task.analysis.pipeline(job.threads)(*job.sources).keep(task.recipe.keep)
+        facts = task.recipe.facts(subject)
+        if job.outputs == ():
+            return Record(job.name, "done", facts=facts)
+        encoded = [
+            encode(each, task.format, task.quality) for each in task.recipe.pictures(subject)
+        ]
+        if job.outputs is None:
+            return Record(job.name, "done", facts=facts, picture=encoded[0])
+        for path, content in zip(job.outputs, encoded, strict=True):
+            write_atomically(path, content)
+        return Record(job.name, "done", job.outputs, facts)
+    except Exception as error:
+        return Record(job.name, "failed", facts=facts, error=_explained(error, job.name))
+
+
+def _explained(error: Exception, name: str) -> str:
+    """One line that starts with the photo's name."""
+    cause = str(error) if isinstance(error, PopoutError) else " ".join(repr(error).split())
+    return f"{name}: {cause.removeprefix('image: ' if name == PIPE else f'{name}: ')}"

@@ -1,0 +1,139 @@
+"""What to make of a subject. A recipe checks its settings when it is made."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from PIL import Image
+
+from popout.errors import SettingError
+from popout.io.photo import Photo
+from popout.outputs import crop
+from popout.outputs.background import backdrop
+from popout.outputs.geometry import aspect_ratio, margin_pixels, pixel_size
+from popout.outputs.objects import kept_count
+from popout.result import TIGHT_MARGIN, Subject
+
+Facts = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Recipe(ABC):
+    keep: str = "all"
+
+    def __post_init__(self) -> None:
+        kept_count(self.keep)
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """What each picture adds to its file's name."""
+        return ("",)
+
+    @property
+    def transparent(self) -> bool:
+        """Whether every picture needs a format with alpha."""
+        return False
+
+    def files(self) -> list[Path]:
+        """What it reads besides the photo."""
+        return []
+
+    @abstractmethod
+    def pictures(self, subject: Subject) -> Iterator[Image.Image]:
+        """One for each tag."""
+
+    def facts(self, subject: Subject) -> Facts:
+        """What `--json` tells."""
+        objects = [
+            {"box": list(piece.box), "area": piece.area, "score": round(piece.score, 3)}
+            for piece in subject.objects
+        ]
+        return {**_common_facts(subject), "objects": objects}
+
+
+def _common_facts(subject: Subject) -> Facts:
+    return {
+        "size": list(subject.photo.size),
+        "found": subject.found,
+        "confidence": round(subject.confidence, 3),
+        "focus": list(subject.focus),
+    }
+
+
+@dataclass(frozen=True)
+class MapRecipe(Recipe):
+    kind: Literal["map", "mask", "overlay"] = "map"
+
+    def pictures(self, subject: Subject) -> Iterator[Image.Image]:
+        draw = {"map": subject.map_image, "mask": subject.mask_image, "overlay": subject.overlay}
+        yield draw[self.kind]()
+
+
+@dataclass(frozen=True)
+class CutoutRecipe(Recipe):
+    background: str = "transparent"
+    trim: bool = False
+    margin: str = "0"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        backdrop(self.background)
+        margin_pixels(self.margin, 0)
+
+    @property
+    def transparent(self) -> bool:
+        return backdrop(self.background) is None
+
+    def files(self) -> list[Path]:
+        return [Path(self.background)] if isinstance(backdrop(self.background), Photo) else []
+
+    def pictures(self, subject: Subject) -> Iterator[Image.Image]:
+        yield subject.cutout(self.background, trim=self.trim, margin=self.margin)
+
+
+@dataclass(frozen=True)
+class CropRecipe(Recipe):
+    aspects: tuple[str, ...] = ()
+    size: str | None = None
+    tight: bool = False
+    margin: str = TIGHT_MARGIN
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.aspects or self.size or self.tight):
+            raise SettingError("crop needs --aspect, --size or --tight")
+        margin_pixels(self.margin, 0)
+        if self.size is not None:
+            pixel_size(self.size)
+        for aspect in self.aspects:
+            aspect_ratio(aspect)
+
+    def _shapes(self) -> dict[str, str | None]:
+        """The aspect of each crop, by its tag."""
+        aspects = self.aspects or ([self.size] if self.size else [])
+        tagged = {"_" + re.sub("[:X/]", "x", aspect.strip()): aspect for aspect in aspects}
+        return {**tagged} if tagged else {"_tight": None}
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(self._shapes())
+
+    def pictures(self, subject: Subject) -> Iterator[Image.Image]:
+        pixels = subject.photo.pixels()
+        size = None if self.size is None else pixel_size(self.size)
+        for aspect in self._shapes().values():
+            box = subject.crop_box(aspect, tight=self.tight, margin=self.margin)
+            yield crop.picture(pixels, box, aspect, size)
+
+    def facts(self, subject: Subject) -> Facts:
+        crops = [
+            {
+                "aspect": aspect,
+                "box": list(subject.crop_box(aspect, tight=self.tight, margin=self.margin)),
+            }
+            for aspect in self._shapes().values()
+        ]
+        return {**_common_facts(subject), "crops": crops}

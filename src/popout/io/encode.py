@@ -1,0 +1,60 @@
+"""The one place where pictures become files."""
+
+import io
+import zlib
+from pathlib import PurePath
+from typing import Any
+
+from PIL import ExifTags, Image
+
+from popout.errors import InputError, SettingError
+from popout.io.defaults import DEFAULT_QUALITY
+
+EXTENSIONS = {"png": "png", "webp": "webp", "avif": "avif", "jpeg": "jpg"}
+"""Each output format, with the extension that its files get."""
+NO_ALPHA_IN_JPEG = (
+    "JPEG cannot hold transparency: write PNG, WebP or AVIF, or use cutout's --background"
+)
+_LONGEST_SIDE = {"webp": 16383, "jpeg": 65500}
+
+
+def format_named(name: str) -> str:
+    """The output format that a name such as `PNG` or `jpg` stands for."""
+    format = {"jpg": "jpeg"}.get(name.lower(), name.lower())
+    if format not in EXTENSIONS:
+        raise SettingError(f"cannot write {name!r} files; formats: {', '.join(EXTENSIONS)}")
+    return format
+
+
+def format_of(path: PurePath) -> str:
+    return format_named(path.suffix.removeprefix("."))
+
+
+def encode(image: Image.Image, format: str, quality: int = DEFAULT_QUALITY) -> bytes:
+    """The file's bytes, with the image's colour profile and DPI."""
+    if format == "jpeg" and image.mode == "RGBA":
+        raise InputError(NO_ALPHA_IN_JPEG)
+    if format in _LONGEST_SIDE and max(image.size) > _LONGEST_SIDE[format]:
+        raise InputError(f"{format} holds at most {_LONGEST_SIDE[format]} pixels a side: write PNG")
+    by_format: dict[str, dict[str, Any]] = {
+        # Photos hardly repeat, so runs alone pack them as well as a search, and far faster.
+        "png": {"compress_type": zlib.Z_RLE},
+        "webp": {"quality": quality, "lossless": image.mode == "L"},
+        "avif": {"quality": quality, "speed": 8, "max_threads": 1},
+        "jpeg": {"quality": quality},
+    }
+    options = by_format[format]
+    if profile := image.info.get("icc_profile"):
+        options["icc_profile"] = profile
+    if dpi := image.info.get("dpi"):
+        options |= {"dpi": dpi} if format in ("png", "jpeg") else {"exif": _resolution_tags(dpi)}
+    buffer = io.BytesIO()
+    image.save(buffer, format, **options)
+    return buffer.getvalue()
+
+
+def _resolution_tags(dpi: tuple[float, float]) -> bytes:
+    tags = Image.Exif()
+    tags[ExifTags.Base.XResolution], tags[ExifTags.Base.YResolution] = dpi
+    tags[ExifTags.Base.ResolutionUnit] = 2  # Inches.
+    return tags.tobytes()

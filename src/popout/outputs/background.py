@@ -1,0 +1,79 @@
+"""What goes behind a cut-out."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+from PIL import Image, ImageColor, ImageOps
+
+from popout.arrays import Bytes
+from popout.errors import SettingError
+from popout.features.maps import resized
+from popout.io.decode import Size
+from popout.io.photo import Photo, Pixels, Source
+from popout.io.profiles import from_srgb
+from popout.outputs.filling import spread
+from popout.outputs.geometry import Box
+
+Colour = tuple[int, int, int]
+Background = Source | Colour | None
+Backdrop = Colour | Literal["blur"] | Photo
+
+_BLUR_SIDE = 256
+_BLUR_DEVIATION = 0.015 * _BLUR_SIDE
+
+
+def backdrop(background: Background) -> Backdrop | None:
+    """What a user's word, colour or picture stands for. None is transparent."""
+    if isinstance(background, str):
+        if background.lower() == "blur":
+            return "blur"
+        if background.lower() == "transparent":
+            return None
+        with suppress(ValueError):
+            return _colour(ImageColor.getrgb(background))
+    if isinstance(background, str) and not Path(background).exists():
+        raise SettingError(f"background {background!r} is not a colour, 'blur' or a file")
+    if isinstance(background, tuple):
+        return _colour(background)
+    return None if background is None else Photo(background)
+
+
+def _colour(levels: tuple[int, ...]) -> Colour:
+    if len(levels) < 3 or levels[3:] not in ((), (255,)) or not all(0 <= v <= 255 for v in levels):
+        raise SettingError(f"a background colour is opaque RGB in 0..255, not {levels}")
+    return int(levels[0]), int(levels[1]), int(levels[2])
+
+
+def laid_on(behind: Backdrop, cutout: Pixels, photo: Pixels, box: Box) -> Pixels:
+    """The `box` of a photo's cut-out, made opaque. The result keeps the photo's colour space."""
+    assert cutout.alpha is not None
+    if isinstance(behind, Photo):
+        canvas = Image.fromarray(from_srgb(_covering(behind, box.size), photo.profile))
+    elif isinstance(behind, tuple):
+        colour = from_srgb(np.array([[behind]], np.uint8), photo.profile)
+        canvas = Image.new("RGB", box.size, tuple(colour[0, 0].tolist()))
+    else:
+        canvas = Image.fromarray(Pixels(_blurred(photo, cutout.alpha)).part(box).rgb)
+    front = cutout.part(box).image()
+    canvas.paste(front, mask=front)
+    return Pixels(np.asarray(canvas), None, photo.profile, photo.dpi)
+
+
+def _covering(picture: Photo, size: Size) -> Bytes:
+    """The middle of the picture, scaled to fill `size`."""
+    scale = max(size[0] / picture.size[0], size[1] / picture.size[1])
+    rgb = picture.reduced(int((picture.size[0] * scale + 2) * (picture.size[1] * scale + 2)))
+    return np.asarray(ImageOps.fit(Image.fromarray(rgb), size))
+
+
+def _blurred(photo: Pixels, alpha: Bytes) -> Bytes:
+    """The subject is painted out first, or its colours would glow around it."""
+    scale = min(1, _BLUR_SIDE / max(photo.size))
+    width, height = (max(1, round(side * scale)) for side in photo.size)
+    small = resized(photo.flattened(), (width, height))
+    filled = spread(small, resized(alpha, (width, height)) == 0)
+    blurred = cv2.GaussianBlur(filled, (0, 0), _BLUR_DEVIATION * max(width, height) / _BLUR_SIDE)
+    return resized(np.rint(blurred).astype(np.uint8), photo.size)

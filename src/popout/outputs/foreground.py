@@ -1,0 +1,58 @@
+"""Taking the old background's colour out of half-transparent pixels.
+
+This is the blur fusion of Forte and Pitié (2021), with push and pull in place of its two blurs.
+"""
+
+import numpy as np
+
+from popout.arrays import Bytes, Floats
+from popout.features.maps import resized
+from popout.kernel import kernel
+from popout.outputs.filling import spread
+
+_ESTIMATE_PIXELS = 300_000
+# Mixed pixels count a little, so that a strand with no opaque core still has its own colour.
+_PURITY = (np.linspace(0, 1, 256) ** 8).astype(np.float32)
+
+
+def foreground(rgb: Bytes, alpha: Bytes) -> Bytes:
+    """The subject's own colours: those of the photo where it is opaque, black where it is clear."""
+    height, width = alpha.shape
+    scale = min(1, (_ESTIMATE_PIXELS / alpha.size) ** 0.5)
+    size = (max(1, round(width * scale)), max(1, round(height * scale)))
+    small, small_alpha = resized(rgb, size), resized(alpha, size)
+    front, back = spread(small, _PURITY[small_alpha]), spread(small, _PURITY[255 - small_alpha])
+    colours = np.array(rgb, order="C")
+    _unmix(colours, alpha, front, back)
+    return colours
+
+
+@kernel
+def _unmix(colours: Bytes, alpha: Bytes, front: Floats, back: Floats) -> None:
+    height, width = alpha.shape
+    for y in range(height):
+        for x in range(width):
+            if alpha[y, x] == 0:
+                for channel in range(3):
+                    colours[y, x, channel] = 0
+            elif alpha[y, x] < 255:
+                opacity = alpha[y, x] / 255
+                down, across = (y + 0.5) / height, (x + 0.5) / width
+                for channel in range(3):
+                    near = _sample(front, down, across, channel)
+                    far = _sample(back, down, across, channel)
+                    unexplained = colours[y, x, channel] - opacity * near - (1 - opacity) * far
+                    colours[y, x, channel] = min(max(near + opacity * unexplained + 0.5, 0), 255)
+
+
+@kernel
+def _sample(picture: Floats, down: float, across: float, channel: int) -> float:
+    """Bilinear, at a place given as shares of the height and width."""
+    height, width = picture.shape[:2]
+    y, x = max(down * height - 0.5, 0.0), max(across * width - 0.5, 0.0)
+    top, left = int(y), int(x)
+    bottom, right = min(top + 1, height - 1), min(left + 1, width - 1)
+    y, x = y - top, x - left
+    upper = (1 - x) * picture[top, left, channel] + x * picture[top, right, channel]
+    lower = (1 - x) * picture[bottom, left, channel] + x * picture[bottom, right, channel]
+    return (1 - y) * upper + y * lower

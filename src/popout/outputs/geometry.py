@@ -1,0 +1,88 @@
+"""Boxes, and the aspects, sizes and margins that users write."""
+
+import math
+import re
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from popout.arrays import Bools, Bytes
+from popout.errors import SettingError
+from popout.io.decode import Size
+from popout.io.defaults import MAX_MEGAPIXELS
+
+Aspect = str | float | tuple[float, float]
+Margin = int | str
+
+_MOST_EXTREME_ASPECT = 1e6
+
+
+class Box(NamedTuple):
+    """In pixels of the upright photo. As in Pillow, `right` and `bottom` lie just outside."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def size(self) -> Size:
+        return self.right - self.left, self.bottom - self.top
+
+    def grown(self, margin: Margin, within: Size) -> "Box":
+        pixels = margin_pixels(margin, max(self.size))
+        return Box(
+            max(0, self.left - pixels),
+            max(0, self.top - pixels),
+            min(within[0], self.right + pixels),
+            min(within[1], self.bottom + pixels),
+        )
+
+    def scaled(self, old: Size, new: Size) -> "Box":
+        """The least box that covers this one when the picture is resized."""
+        return Box(
+            self.left * new[0] // old[0],
+            self.top * new[1] // old[1],
+            -(-self.right * new[0] // old[0]),
+            -(-self.bottom * new[1] // old[1]),
+        )
+
+
+def bounds(mask: Bools | Bytes) -> Box:
+    """The box around all that is not zero."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return Box(left, top, left + width, top + height)
+
+
+def aspect_ratio(aspect: Aspect) -> float:
+    """Width over height, from `"9:16"`, `"9x16"`, `"9/16"`, `(9, 16)` or a number."""
+    parts = aspect if isinstance(aspect, tuple) else re.split("[:xX/]", str(aspect))
+    try:
+        width, height = map(float, parts if len(parts) > 1 else (*parts, 1))
+        ratio = width / height if height > 0 else math.nan
+    except ValueError:
+        ratio = math.nan
+    if not 1 / _MOST_EXTREME_ASPECT <= ratio <= _MOST_EXTREME_ASPECT:
+        raise SettingError(f"an aspect is WIDTH:HEIGHT, such as 9:16, not {aspect!r}")
+    return ratio
+
+
+def pixel_size(size: str | Size) -> Size:
+    """Width and height from `"1080x1920"` or a pair."""
+    text = size if isinstance(size, str) else "x".join(map(str, size))
+    match = re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text)
+    if not match or not 0 < int(match[1]) * int(match[2]) <= MAX_MEGAPIXELS * 1e6:
+        raise SettingError(
+            f"a size is WIDTHxHEIGHT, such as 1080x1920, of at most {MAX_MEGAPIXELS:g} "
+            f"megapixels, not {size!r}"
+        )
+    return int(match[1]), int(match[2])
+
+
+def margin_pixels(margin: Margin, side: int) -> int:
+    """A whole number of pixels, or a percentage of `side`."""
+    match = re.fullmatch(r"(\d{1,9})(?:px)?|(\d{1,9}(?:\.\d+)?)%", str(margin))
+    if not match:
+        raise SettingError(f"a margin is pixels or a percentage, such as 20 or 5%, not {margin!r}")
+    return int(match[1]) if match[1] else round(float(match[2]) / 100 * side)

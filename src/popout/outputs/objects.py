@@ -1,0 +1,80 @@
+"""The separate objects of a mask."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from popout.arrays import Bools, Floats
+from popout.errors import SettingError
+from popout.io.decode import Size
+from popout.outputs.geometry import Box
+
+# A piece is a speck if it is smaller than either share.
+LEAST_SHARE_OF_LARGEST = 0.01
+LEAST_SHARE_OF_PHOTO = 1e-4
+
+
+@dataclass(frozen=True)
+class Object:
+    """One connected piece of the subject."""
+
+    box: Box
+    area: int
+    """In pixels."""
+    score: float
+    """The mean of the map over the object."""
+    _within_box: Bools = field(repr=False, compare=False)
+    _photo_size: Size = field(repr=False)
+
+    @property
+    def mask(self) -> Bools:
+        """The object's pixels, with the height and width of the photo."""
+        return union([self], self._photo_size)
+
+
+def find_objects(saliency: Floats, threshold: float) -> list[Object]:
+    """The pieces above `threshold`, largest first, without specks."""
+    mask = saliency > threshold
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    least = max(LEAST_SHARE_OF_LARGEST * areas.max(initial=0), LEAST_SHARE_OF_PHOTO * mask.size)
+    objects = []
+    for label in 1 + np.argsort(-areas, kind="stable")[: np.count_nonzero(areas >= least)]:
+        left, top, width, height, area = stats[label].tolist()
+        window = np.s_[top : top + height, left : left + width]
+        inside = labels[window] == int(label)
+        score = cv2.mean(saliency[window], inside.view(np.uint8))[0]
+        box = Box(left, top, left + width, top + height)
+        objects.append(Object(box, area, score, inside, (mask.shape[1], mask.shape[0])))
+    return objects
+
+
+def union(objects: list[Object], size: Size) -> Bools:
+    mask = np.zeros(size[::-1], bool)
+    for piece in objects:
+        left, top, right, bottom = piece.box
+        mask[top:bottom, left:right] |= piece._within_box
+    return mask
+
+
+def kept_count(keep: int | str) -> int | None:
+    """How many objects `largest`, `all` or a number keeps. None is all."""
+    count = "1" if keep == "largest" else str(keep)
+    if count == "all":
+        return None
+    if not (count.isdecimal() and len(count) < 10 and int(count) > 0):
+        raise SettingError(f"keep is largest, all or a number from 1, not {keep!r}")
+    return int(count)
+
+
+def only(objects: list[Object], saliency: Floats, threshold: float) -> Floats:
+    """The map of these objects alone, with the soft edge that each has below the threshold."""
+    height, width = saliency.shape
+    kept = union(objects, (width, height))
+    others = (saliency > threshold) & ~kept
+    to_kept, to_others = (
+        cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) for mask in (kept, others)
+    )
+    soft_edge = 0.02 * max(width, height) + 1
+    return saliency * ((to_kept < to_others) & (to_kept < soft_edge))
