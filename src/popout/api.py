@@ -1,15 +1,21 @@
 """One-call forms of the pipelines. Loaded models are kept between calls."""
 
+from typing import TYPE_CHECKING
+
 from popout.io.photo import MAX_MEGAPIXELS, Source
 from popout.parameters import Value
 from popout.pipeline import Pipeline, RefinementPipeline
 from popout.result import Subject
+
+if TYPE_CHECKING:
+    from popout.learning.model import ModelSource
 
 
 def detect(
     image: Source,
     method: str | None = None,
     *,
+    model: "ModelSource | None" = None,
     refine: bool | None = None,
     preset: str = "default",
     device: str = "cpu",
@@ -23,6 +29,7 @@ def detect(
     """
     pipeline = Pipeline(
         method,
+        model=model,
         refine=refine,
         preset=preset,
         device=device,

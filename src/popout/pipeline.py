@@ -1,10 +1,13 @@
 """From settings to a callable that finds subjects."""
 
 import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import cv2
 
 from popout.detectors import DEFAULT_METHOD, detector_class
+from popout.detectors.base import Detector
 from popout.errors import SettingError
 from popout.features.maps import resized
 from popout.io.masks import read_map
@@ -15,6 +18,9 @@ from popout.refinement import refiner_class
 from popout.result import Subject
 from popout.scene import Scene
 
+if TYPE_CHECKING:
+    from popout.learning.model import Model, ModelSource
+
 
 def _obey_thread_limit() -> None:
     # OpenCV's own pool is the only one here that ignores this variable.
@@ -22,11 +28,25 @@ def _obey_thread_limit() -> None:
         cv2.setNumThreads(available_threads())
 
 
+def _finder(
+    method: str | None, model: "ModelSource | None", preset: str, parameters: Mapping[str, Value]
+) -> "Detector | Model":
+    if model is None:
+        return detector_class(method or DEFAULT_METHOD).configured(preset, parameters)
+    if method is not None:
+        raise SettingError("choose a method or a model, not both")
+    # Imported here, since the methods without a network need not wait for ONNX Runtime.
+    from popout.learning.model import as_model
+
+    return as_model(model)
+
+
 class Pipeline:
     """A method with its settings, loaded once. Safe to call from many threads.
 
-    `refine=None` leaves the choice to the method. `threads` is what one photo may use, by
-    default every core. Any other keyword sets a parameter of the method or of the refiner;
+    `model`, from `learn` or the path of its file, takes the place of a method. `refine=None`
+    leaves the choice to the method or model. `threads` is what one photo may use, by default
+    every core. Any other keyword sets a parameter of the method or of the refiner;
     `popout methods` lists them.
     """
 
@@ -34,6 +54,7 @@ class Pipeline:
         self,
         method: str | None = None,
         *,
+        model: "ModelSource | None" = None,
         refine: bool | None = None,
         preset: str = "default",
         device: str = "cpu",
@@ -41,26 +62,33 @@ class Pipeline:
         max_megapixels: float = MAX_MEGAPIXELS,
         **parameters: Value,
     ) -> None:
-        self.detector = detector_class(method or DEFAULT_METHOD).configured(preset, parameters)
-        refines = self.detector.refined_by_default if refine is None else refine
+        _obey_thread_limit()
+        hardware = Hardware(device, available_threads() if threads is None else threads)
+        self.detector = _finder(method, model, preset, parameters)
+        if isinstance(self.detector, Detector):
+            refines = self.detector.refined_by_default if refine is None else refine
+            self.threshold, settable = self.detector.threshold, self.detector.rules()
+            load = self.detector.load
+        else:
+            refines = self.detector.refines if refine is None else bool(refine)
+            self.threshold, settable = self.detector.choice.threshold(refines), {}
+            load = self.detector.prior
         refiner = refiner_class(preset).configured(preset, parameters)
-        for name in sorted(parameters.keys() - self.detector.rules().keys()):
+        for name in sorted(parameters.keys() - settable.keys()):
             if name not in refiner.rules():
-                raise unknown("parameter", name, [*self.detector.rules(), *refiner.rules()])
+                raise unknown("parameter", name, [*settable, *refiner.rules()])
             if not refines:
                 raise SettingError(f"{name} is a parameter of refinement, which is off")
         self.refiner = refiner if refines else None
         self.max_megapixels = max_megapixels
-        _obey_thread_limit()
-        hardware = Hardware(device, available_threads() if threads is None else threads)
-        self._prior = self.detector.load(hardware)
+        self._prior = load(hardware)
 
     def __call__(self, image: Source) -> Subject:
         scene = Scene(Photo(image, self.max_megapixels))
         saliency = self._prior(scene)
         if self.refiner is not None:
             saliency = self.refiner(scene, resized(saliency, scene.size))
-        return Subject(scene.photo, saliency, self.detector.threshold)
+        return Subject(scene.photo, saliency, self.threshold)
 
 
 class RefinementPipeline:

@@ -1,0 +1,112 @@
+"""`popout learn`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from popout.cli import options
+from popout.cli.terminal import progress
+from popout.errors import InputError, ModelError
+
+if TYPE_CHECKING:
+    from popout.learning import Model
+
+WORST_SHOWN = 5
+
+
+def command(
+    images: Annotated[Path, Argument(help="Photos: a folder or a file.", show_default=False)],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="The model to write, as my.popout.")
+    ],
+    masks: Annotated[
+        Path | None,
+        Argument(
+            help="Their masks, paired by name. Leave out if IMAGES are cut-outs with transparency.",
+            show_default=False,
+        ),
+    ] = None,
+    descriptor: Annotated[
+        str | None,
+        Option(
+            metavar="dinov2|compact|gist",
+            help="By default dinov2, the most accurate (88 MB to download). The others need no "
+            "download.",
+        ),
+    ] = None,
+    add: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Extend this model. Its own photos are not needed."),
+    ] = None,
+    detail: Annotated[
+        int | None,
+        Option(metavar="N", help="Windows along a photo's side. By default it suits the subject."),
+    ] = None,
+    device: options.Device = "cpu",
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Learn your own subject from a few photos and masks, for use with --model."""
+    from popout.learning import learn
+
+    _check_destination(output)
+    model = learn(
+        images,
+        masks,
+        descriptor=descriptor,
+        add=add,
+        detail=detail,
+        device=device,
+        threads=jobs,
+        progress=progress,
+    )
+    model.save(output)
+    print(_as_json(model, output) if as_json else _as_text(model, output))
+
+
+def _check_destination(output: Path) -> None:
+    """Only a model is replaced, so that a slip cannot destroy a photo or a mask."""
+    from popout.learning import Model
+
+    if output.is_dir():
+        raise InputError(f"{output}: is a folder; -o takes a file, such as my.popout")
+    if output.is_file() and output.suffix != ".popout" and output.stat().st_size:
+        try:
+            Model.load(output)
+        except ModelError as error:
+            raise InputError(f"{output}: exists and is not a model; choose another name") from error
+
+
+def _as_json(model: "Model", output: Path) -> str:
+    report = {
+        "model": str(output),
+        "descriptor": model.descriptor,
+        "examples": model.examples,
+        "detail": model.layout.cells,
+        "dice": model.dice,
+        "threshold": model.threshold,
+        "refine": model.refines,
+        "scores": [{"name": name, "dice": dice} for name, dice in model.scores],
+    }
+    return json.dumps(report, indent=2)
+
+
+def _as_text(model: "Model", output: Path) -> str:
+    examples = f"{model.examples} example{'s' * (model.examples > 1)}"
+    lines = [
+        f"Wrote {output}: {examples}, descriptor {model.descriptor}, detail {model.layout.cells}."
+    ]
+    if model.dice is None:
+        lines.append("No cross-validated Dice: that takes two examples that show the subject.")
+        return "\n".join(lines)
+    scope = "" if len(model.scores) == model.examples else f" on the {len(model.scores)} added"
+    refinement = "with" if model.refines else "without"
+    lines += [
+        f"Cross-validated Dice{scope}: {model.dice:.3f}, at threshold {model.threshold:g}, "
+        f"{refinement} refinement.",
+        "Worst fits (check their masks, or add more examples like them):",
+        *(f"  {dice:.3f}  {name}" for name, dice in model.scores[:WORST_SHOWN]),
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,6 @@
+"""Learning a user's own subject from a few masks. docs/learning.md describes the method."""
+
+from popout.learning.model import Model
+from popout.learning.teaching import learn
+
+__all__ = ["Model", "learn"]

@@ -1,0 +1,149 @@
+"""Cutting a picture into windows and describing each, in one of three ways."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from popout.arrays import Bytes, Floats
+from popout.errors import ModelError
+from popout.features.maps import resized
+from popout.io.photo import Photo
+from popout.learning.layout import shaped_like
+from popout.networks import compact, dinov2
+from popout.networks.dinov2_graph import PATCH, WIDTH
+from popout.networks.hardware import Hardware
+from popout.networks.runtime import Network, require_device
+from popout.scene import Scene
+from popout.transfer.gist import gist
+from popout.transfer.index import shipped_index
+from popout.transfer.objectness import Objectness
+
+Assets = Mapping[str, NDArray[Any]]
+
+PHOTO_CENTRING = 0.6
+LARGEST_TILE = 36
+TILE_MARGIN = 2
+
+
+class Descriptor(ABC):
+    """Built from `assets`, which a model stores: all that a later release might change."""
+
+    mask_side: ClassVar[int]
+
+    @staticmethod
+    @abstractmethod
+    def current_assets() -> Assets: ...
+
+    @abstractmethod
+    def __init__(self, assets: Assets, hardware: Hardware) -> None: ...
+
+    @abstractmethod
+    def __call__(self, rgb: Bytes, cells: float) -> tuple[Floats, Floats]:
+        """Windows, and a row for each. `cells` is the area of the grid, if there is one."""
+
+
+class GridDescriptor(Descriptor):
+    """Each cell of a network's feature grid is the middle of a window twice its size."""
+
+    mask_side = 8
+
+    @abstractmethod
+    def features(self, rgb: Bytes, columns: int, rows: int) -> Floats:
+        """A grid of about that many columns and rows, with the features last."""
+
+    def __call__(self, rgb: Bytes, cells: float) -> tuple[Floats, Floats]:
+        grid = self.features(rgb, *shaped_like((rgb.shape[1], rgb.shape[0]), cells))
+        rows, columns, length = grid.shape
+        y, x = np.indices((rows, columns)).reshape(2, -1) + 0.5
+        windows = np.column_stack([x - 1, y - 1, x + 1, y + 1]) / (columns, rows, columns, rows)
+        # What a whole photo has in common tells more of its lighting and setting than of its parts.
+        centred = grid - PHOTO_CENTRING * grid.mean(axis=(0, 1))
+        return windows.astype(np.float32), centred.reshape(-1, length)
+
+
+def tiles(cells: int) -> Iterator[tuple[slice, slice]]:
+    """Along one axis: the cells that each tile sees, and those of them that it describes."""
+    count = 1 if cells <= LARGEST_TILE else -(-cells // (LARGEST_TILE - 2 * TILE_MARGIN))
+    for index in range(count):
+        start, stop = cells * index // count, cells * (index + 1) // count
+        first = max(0, start - TILE_MARGIN)
+        yield slice(first, min(cells, stop + TILE_MARGIN)), slice(start - first, stop - first)
+
+
+class Dinov2Descriptor(GridDescriptor):
+    """Layers 9 and 12 of DINOv2. Large grids are tiled, since attention's cost is quadratic."""
+
+    @staticmethod
+    def current_assets() -> Assets:
+        return {"weights_sha256": np.frombuffer(bytes.fromhex(dinov2.WEIGHTS_SHA256), np.uint8)}
+
+    def __init__(self, assets: Assets, hardware: Hardware) -> None:
+        if assets["weights_sha256"].tobytes().hex() != dinov2.WEIGHTS_SHA256:
+            raise ModelError("the model was learned with other DINOv2 weights than this release's")
+        self._backbone = dinov2.load_dinov2(hardware)
+
+    def features(self, rgb: Bytes, columns: int, rows: int) -> Floats:
+        picture = resized(rgb, (columns * PATCH, rows * PATCH))
+        patches = picture.reshape(rows, PATCH, columns, PATCH, 3)
+        strips = [
+            [
+                self._tile(patches[down, :, across])[used_y, used_x]
+                for across, used_x in tiles(columns)
+            ]
+            for down, used_y in tiles(rows)
+        ]
+        return np.vstack([np.hstack(strip) for strip in strips])
+
+    def _tile(self, patches: Bytes) -> Floats:
+        rows, _, columns = patches.shape[:3]
+        tokens = self._backbone(patches.reshape(rows * PATCH, columns * PATCH, 3))
+        return tokens[1:, -2 * WIDTH :].reshape(rows, columns, -1)
+
+
+class CompactDescriptor(GridDescriptor):
+    """Every stage of the shipped network's backbone, brought to its stride of 16."""
+
+    @staticmethod
+    def current_assets() -> Assets:
+        return {"graph": np.frombuffer(compact.backbone_graph(), np.uint8)}
+
+    def __init__(self, assets: Assets, hardware: Hardware) -> None:
+        require_device(hardware.device)
+        self._backbone = Network(assets["graph"].tobytes(), hardware)
+
+    def features(self, rgb: Bytes, columns: int, rows: int) -> Floats:
+        columns, rows = columns + columns % 2, rows + rows % 2
+        stages = self._backbone(photo=resized(rgb, (columns * 16, rows * 16))[None])
+        planes = [resized(plane, (columns, rows)) for stage in stages for plane in stage[0]]
+        return np.dstack(planes)
+
+
+class GistDescriptor(Descriptor):
+    """The paper's: GIST of objectness windows."""
+
+    mask_side = 16
+    WINDOWS, OVERLAP = 100, 0.6
+
+    @staticmethod
+    def current_assets() -> Assets:
+        return dict(vars(shipped_index().objectness))
+
+    def __init__(self, assets: Assets, hardware: Hardware) -> None:
+        hardware.require_cpu("the descriptor 'gist'")
+        self._objectness = Objectness(assets["levels"], assets["evidence"])
+
+    def __call__(self, rgb: Bytes, cells: float) -> tuple[Floats, Floats]:
+        scene = Scene(Photo(rgb))
+        windows = self._objectness.windows(scene, self.WINDOWS, self.OVERLAP)
+        return windows, gist(scene, windows)
+
+
+DESCRIPTORS: dict[str, type[Descriptor]] = {
+    "dinov2": Dinov2Descriptor,
+    "compact": CompactDescriptor,
+    "gist": GistDescriptor,
+}
+DEFAULT_DESCRIPTOR = "dinov2"

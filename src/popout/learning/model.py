@@ -1,0 +1,134 @@
+"""A learned subject."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from popout.arrays import Floats
+from popout.detectors.base import Prior
+from popout.errors import ModelError, PopoutError, SettingError
+from popout.learning import model_file
+from popout.learning.classifier import Classifier
+from popout.learning.cues import pixel_cues, transferred
+from popout.learning.descriptors import DESCRIPTORS, Assets, Descriptor
+from popout.learning.layout import Layout
+from popout.learning.matcher import Matcher
+from popout.learning.sample import Sample
+from popout.learning.validation import Choice
+from popout.learning.views import views_of
+from popout.networks.hardware import Hardware
+from popout.once import once
+from popout.scene import Scene
+
+_PARTS = {"matcher": Matcher, "classifier": Classifier, "windows": Sample, "pixels": Sample}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """What `learn` returns. Pass it, or the path that it is saved under, as `model=`."""
+
+    descriptor: str
+    examples: int
+    examples_with_subject: int
+    scores: tuple[tuple[str, float], ...]
+    """Name and held-out Dice of each example of the latest `learn`, worst first."""
+    layout: Layout
+    faint_peak: float
+    assets: Assets
+    matcher: Matcher
+    classifier: Classifier
+    windows: Sample
+    pixels: Sample
+    dice_sums: Floats
+    """By refinement and threshold, over all `validated` examples."""
+    validated: int
+
+    @property
+    def dice(self) -> float | None:
+        """Cross-validated mean Dice. None until two examples have shown the subject."""
+        return float(np.mean([dice for _, dice in self.scores])) if self.scores else None
+
+    @property
+    def choice(self) -> Choice:
+        return Choice.best_for(self.dice_sums / max(self.validated, 1))
+
+    @property
+    def refines(self) -> bool:
+        return self.choice.refines
+
+    @property
+    def threshold(self) -> float:
+        return self.choice.threshold(self.refines)
+
+    def __repr__(self) -> str:
+        dice = "not validated" if self.dice is None else f"Dice {self.dice:.3f}"
+        return f"<Model: {self.descriptor}, {self.examples} examples, {dice}>"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file, which replaces an earlier one only when it is whole."""
+        groups = {name: vars(getattr(self, name)) for name in _PARTS}
+        groups |= {"assets": dict(self.assets), "validation": {"dice_sums": self.dice_sums}}
+        facts = {**vars(self), **vars(self.layout)}
+        model_file.write(Path(path), {name: facts[name] for name in model_file.FACTS}, groups)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Model":
+        """The model in a file. It is read again only if the file has changed."""
+        try:
+            status = Path(path).stat()
+        except OSError as error:
+            raise ModelError(f"{os.fspath(path)}: {error.strerror}") from error
+        identity = (status.st_dev, status.st_ino, status.st_size)
+        return _read(Path(path), (*identity, status.st_mtime_ns, status.st_ctime_ns))
+
+    def prior(self, hardware: Hardware) -> Prior:
+        """Get ready to run, as a detector's `load` does."""
+        descriptor = running_descriptor(self, hardware)
+
+        def saliency(scene: Scene) -> Floats:
+            rgb = self.layout.working_picture(scene.photo)
+            views = views_of(rgb, descriptor, self.layout.cells)
+            maps = transferred(rgb, views, self.matcher, self.layout.cells, self.faint_peak)
+            return self.classifier(pixel_cues(rgb, maps, self.layout.cells)).reshape(rgb.shape[:2])
+
+        return saliency
+
+
+ModelSource = Model | str | os.PathLike[str]
+
+
+def as_model(source: ModelSource) -> Model:
+    if not isinstance(source, Model | str | os.PathLike):
+        raise SettingError(f"a model is a path or what learn returns, not {type(source).__name__}")
+    return source if isinstance(source, Model) else Model.load(source)
+
+
+@once
+def _read(path: Path, version_on_disk: tuple[int, ...]) -> Model:
+    facts, groups = model_file.read(path)
+    return Model(
+        layout=Layout(facts.pop("cells"), facts.pop("side")),
+        scores=tuple(map(tuple, facts.pop("scores"))),
+        assets=groups["assets"],
+        **groups["validation"],
+        **{name: kind(**groups[name]) for name, kind in _PARTS.items()},
+        **facts,
+    )
+
+
+@once
+def running_descriptor(model: Model, hardware: Hardware) -> Descriptor:
+    """The model's own descriptor, tried on a small picture so that it cannot fail on a photo."""
+    try:
+        descriptor = DESCRIPTORS[model.descriptor](model.assets, hardware)
+        model.matcher.soft_masks(
+            descriptor(np.zeros((32, 32, 3), np.uint8), 4)[1].astype(np.float16)
+        )
+    except PopoutError:
+        raise
+    except Exception as error:  # ONNX Runtime's errors share no base class.
+        cause = " ".join(str(error).split())
+        raise ModelError(f"the model's descriptor does not run: {cause}") from error
+    return descriptor

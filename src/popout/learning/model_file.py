@@ -1,0 +1,143 @@
+"""Reading, checking and writing model files. docs/model-format.md describes them."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from popout.errors import ModelError
+from popout.io.atomic import write_atomically
+from popout.learning.cues import CUES
+from popout.learning.descriptors import DESCRIPTORS
+from popout.learning.layout import DETAIL_RANGE, LARGEST_SIDE, SMALLEST_SIDE
+from popout.learning.sample import FOLDS
+from popout.learning.validation import THRESHOLDS
+
+VERSION = 1
+KEY = "popout"
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def _number(kind: type, low: float, high: float = 2**53) -> Callable[[Any], bool]:
+    return lambda value: type(value) is kind and low <= value <= high
+
+
+def _is_score(entry: Any) -> bool:  # noqa: ANN401
+    match entry:
+        case [str(), float(dice)]:
+            return 0 <= dice <= 1
+    return False
+
+
+FACTS: dict[str, Callable[[Any], bool]] = {
+    "descriptor": lambda value: isinstance(value, str) and value in DESCRIPTORS,
+    "examples": _number(int, 1),
+    "examples_with_subject": _number(int, 1),
+    "validated": _number(int, 0),
+    "scores": lambda value: isinstance(value, list) and all(map(_is_score, value)),
+    "cells": _number(int, *DETAIL_RANGE),
+    "side": _number(int, SMALLEST_SIDE, LARGEST_SIDE),
+    "faint_peak": _number(float, 1e-6, 1),
+}
+# A word is a length that must be the same wherever it appears.
+_ARRAYS: dict[str, tuple[str | int, ...]] = {
+    "matcher.scales": ("float32", "length"),
+    "matcher.prototypes": ("float16", "prototypes", "length"),
+    "matcher.masks": ("float32", "prototypes", "mask"),
+    "classifier.hidden_weights": ("float32", CUES, "hidden"),
+    "classifier.hidden_biases": ("float32", "hidden"),
+    "classifier.output_weights": ("float32", "hidden"),
+    "classifier.output_bias": ("float32", 1),
+    "windows.inputs": ("float16", "windows", "length"),
+    "windows.targets": ("float16", "windows", "mask"),
+    "windows.weights": ("float32", "windows"),
+    "windows.folds": ("uint8", "windows"),
+    "pixels.inputs": ("float16", "pixels", CUES),
+    "pixels.targets": ("float16", "pixels", 1),
+    "pixels.weights": ("float32", "pixels"),
+    "pixels.folds": ("uint8", "pixels"),
+    "validation.dice_sums": ("float32", 2, len(THRESHOLDS)),
+}
+_ASSETS: dict[str, dict[str, tuple[str | int, ...]]] = {
+    "dinov2": {"assets.weights_sha256": ("uint8", 32)},
+    "compact": {"assets.graph": ("uint8", "graph")},
+    "gist": {"assets.levels": ("float32", 4, "bins"), "assets.evidence": ("float32", 4, "bins")},
+}
+
+
+def _checksum(facts: Mapping[str, Any], arrays: Arrays) -> str:
+    digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
+    for name in sorted(arrays):
+        digest.update(arrays[name].tobytes())
+    return digest.hexdigest()
+
+
+def write(path: Path, facts: Mapping[str, Any], groups: Mapping[str, Arrays]) -> None:
+    arrays = {
+        f"{group}.{name}": np.ascontiguousarray(array)
+        for group, members in groups.items()
+        for name, array in members.items()
+    }
+    header = {"version": VERSION, "sha256": _checksum(facts, arrays), "facts": facts}
+    write_atomically(path, safetensors.numpy.save(arrays, {KEY: json.dumps(header)}))
+
+
+def read(path: Path) -> tuple[dict[str, Any], dict[str, Arrays]]:
+    """The facts, and the arrays by group."""
+    try:
+        facts, arrays = _checked(path)
+    except OSError as error:
+        cause = "is a folder, not a model" if path.is_dir() else f"cannot be read: {error}"
+        raise ModelError(f"{path}: {cause}") from error
+    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
+        raise ModelError(f"{path}: not a popout model, or a damaged one") from error
+    groups: dict[str, Arrays] = {}
+    for name, array in arrays.items():
+        group, member = name.split(".")
+        groups.setdefault(group, {})[member] = array
+    return facts, groups
+
+
+def _checked(path: Path) -> tuple[dict[str, Any], Arrays]:
+    with safe_open(path, "np") as file:
+        header = json.loads(file.metadata()[KEY])
+        if header["version"] > VERSION:
+            raise ModelError(
+                f"{path}: made by a newer popout (format {header['version']}, while this release "
+                f"reads {VERSION}); upgrade popout to use it"
+            )
+        arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    facts = header["facts"]
+    if header["version"] != VERSION or header["sha256"] != _checksum(facts, arrays):
+        raise ModelError(f"{path}: damaged: its contents do not match their checksum")
+    faults = [name for name, valid in FACTS.items() if not valid(facts[name])]
+    for name in faults or _faulty_arrays(facts["descriptor"], arrays):
+        raise ModelError(f"{path}: damaged: {name!r} is not valid")
+    return {name: facts[name] for name in FACTS}, arrays
+
+
+def _faulty_arrays(descriptor: str, arrays: Arrays) -> list[str]:
+    expected = _ARRAYS | _ASSETS[descriptor]
+    lengths: dict[str, int] = {"mask": DESCRIPTORS[descriptor].mask_side ** 2}
+
+    def is_valid(name: str) -> bool:
+        array, (dtype, *axes) = arrays[name], expected[name]
+        shape = tuple(
+            lengths.setdefault(axis, length) if isinstance(axis, str) else axis
+            for axis, length in zip(axes, array.shape, strict=True)
+        )
+        if array.dtype != dtype or array.shape != shape or not array.size:
+            return False
+        if name.endswith(".weights") and array.min() <= 0:
+            return False
+        return bool(array.max() < FOLDS if name.endswith(".folds") else np.isfinite(array).all())
+
+    strays = sorted(arrays.keys() ^ expected.keys())
+    return strays or [name for name in expected if not is_valid(name)]

@@ -1,0 +1,62 @@
+"""A bounded, weighted sample of any number of training rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from popout.arrays import Bytes, Floats
+
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows of windows or of pixels. `folds` holds the validation fold of each row's example."""
+
+    inputs: NDArray[np.float16]
+    targets: NDArray[np.float16]
+    weights: Floats
+    folds: Bytes
+
+    @classmethod
+    def of_example(
+        cls, inputs: NDArray[np.floating], targets: Floats, weights: Floats, fold: int
+    ) -> "Sample":
+        folds = np.full(len(inputs), fold, np.uint8)
+        return cls(inputs.astype(np.float16), targets.astype(np.float16), weights, folds)
+
+    @classmethod
+    def joined(cls, samples: Sequence["Sample"]) -> "Sample":
+        return cls(*map(np.concatenate, zip(*(vars(s).values() for s in samples), strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def thinned(self, limit: int, random: np.random.Generator) -> "Sample":
+        """At most `limit` rows, by priority sampling: weighted sums keep their expected values."""
+        if len(self) <= limit:
+            return self
+        priorities = self.weights / (1 - random.random(len(self)))
+        order = np.argsort(-priorities)
+        kept = np.sort(order[:limit])
+        weights = self.weights[kept].clip(np.float32(priorities[order[limit]]))
+        return Sample(self.inputs[kept], self.targets[kept], weights, self.folds[kept])
+
+
+class Reservoir:
+    """Collects samples, holding at most twice `limit` rows and the newest sample."""
+
+    def __init__(self, limit: int, random: np.random.Generator) -> None:
+        self._limit, self._random = limit, random
+        self._parts: list[Sample] = []
+
+    def add(self, sample: Sample) -> None:
+        self._parts.append(sample)
+        if sum(map(len, self._parts)) > 2 * self._limit:
+            self.sample()
+
+    def sample(self) -> Sample:
+        self._parts = [Sample.joined(self._parts).thinned(self._limit, self._random)]
+        return self._parts[0]
