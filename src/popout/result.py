@@ -69,8 +69,11 @@ class Subject:
     def map(self) -> Floats:
         """Saliency in 0..1, with the height and width of the upright photo."""
         if self._map is None:
-            self._map = self._visible(resized(self._unmasked_map, self.photo.size))
+            self._map = self._full_map()
         return self._map
+
+    def _full_map(self) -> Floats:
+        return self._visible(resized(self._unmasked_map, self.photo.size))
 
     def mask(self, threshold: float | None = None) -> Bools:
         """Where the map exceeds `threshold`, by default the method's own."""
@@ -85,7 +88,8 @@ class Subject:
     def objects(self) -> list[Object]:
         """The separate pieces of the mask, largest first, without specks."""
         if self._objects is None:
-            self._objects = find_objects(self.map, self.threshold) if self.found else []
+            # Not through `map`, which would stay in memory beside a cut-out.
+            self._objects = find_objects(self._full_map(), self.threshold) if self.found else []
         return self._objects
 
     @property

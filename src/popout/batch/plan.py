@@ -26,6 +26,8 @@ class Item(NamedTuple):
 
 def photos(inputs: Sequence[str], output: Path | None) -> list[Item]:
     """Each named file, and each picture in each named folder, once."""
+    if all(given != PIPE and identity(Path(given)) is None for given in inputs):
+        raise InputError(f"{inputs[0]}: No such file or directory")
     items: dict[str, Item] = {}
     for given in inputs:
         for item in _items(given, output):

@@ -37,8 +37,8 @@ def encode(image: Image.Image, format: str, quality: int = DEFAULT_QUALITY) -> b
     if format in _LONGEST_SIDE and max(image.size) > _LONGEST_SIDE[format]:
         raise InputError(f"{format} holds at most {_LONGEST_SIDE[format]} pixels a side: write PNG")
     by_format: dict[str, dict[str, Any]] = {
-        # Photos hardly repeat, so runs alone pack them as well as a search, and far faster.
-        "png": {"compress_type": zlib.Z_RLE},
+        # Each is about as small as zlib's default, in a half to a quarter of the time.
+        "png": {"compress_type": zlib.Z_RLE} if image.mode == "L" else {"compress_level": 1},
         "webp": {"quality": quality, "lossless": image.mode == "L"},
         "avif": {"quality": quality, "speed": 8, "max_threads": 1},
         "jpeg": {"quality": quality},

@@ -99,7 +99,9 @@ def _matched(
     firsts: dict[Path, PurePath], seconds: dict[Path, PurePath]
 ) -> tuple[dict[Path, Path], list[Path]]:
     """The partner of each first file that has one, and the second files that have none."""
-    tag = _shared_tag(list(firsts.values())) if len(firsts) > 1 else ""
+    tag = _shared_tag(list(firsts.values()))
+    if len(firsts) == 1 and _shared_tag(list(seconds.values())):
+        tag = ""  # One name shows no pattern: cat_left is no partner of cat_right.
     known: dict[str, list[Path]] = defaultdict(list)
     for path, name in firsts.items():
         stem = next(_stems(name))

@@ -34,7 +34,7 @@ def backdrop(background: Background) -> Backdrop | None:
             return None
         with suppress(ValueError):
             return _colour(ImageColor.getrgb(background))
-    if isinstance(background, str) and not Path(background).exists():
+    if isinstance(background, str) and not Path(background).is_file():
         raise SettingError(f"background {background!r} is not a colour, 'blur' or a file")
     if isinstance(background, tuple):
         return _colour(background)

@@ -37,7 +37,10 @@ def solve(
     # Row 0 takes what belongs to known pixels.
     system = np.zeros((len(places) + 1, _SPAN * _SPAN), np.float32)
     corners = np.flatnonzero(windows.view(bool))
-    _add_windows(np.require(rgb, requirements=["C", "W"]), corners, row_of, noise**2, system)
+    # Always read-only, so that the kernel is compiled once and a decoded photo needs no copy.
+    colours = np.ascontiguousarray(rgb).view()
+    colours.flags.writeable = False
+    _add_windows(colours, corners, row_of, noise**2, system)
     del row_of
     system = system[1:]
     system[:, _SPAN * _SPAN // 2] += weight

@@ -13,8 +13,8 @@ Profile = NDArray[np.float64]
 
 # The subject's extent leaves out this share of it at each end.
 STRAY_SHARE = 0.002
-# Space above the head, as a share of the window.
-HEADROOM = 0.005
+# Space above the head, as a share of the subject's height.
+HEADROOM = 0.01
 # To keep the top, a window may lose this many times what the best window loses anyway.
 PRICE_OF_TOP = 1.0
 
@@ -67,7 +67,7 @@ def _start(before: Profile, window: int, *, favour_start: bool) -> int:
     if last - first <= window:
         wished, allowed_loss = (first + last - 1 - window) / 2, STRAY_SHARE
     elif favour_start:
-        wished, allowed_loss = first - HEADROOM * window, PRICE_OF_TOP * (1 - best)
+        wished, allowed_loss = first - HEADROOM * (last - first), PRICE_OF_TOP * (1 - best)
     else:
         wished, allowed_loss = (first + last - 1 - window) / 2, 0
     candidates = np.flatnonzero(kept >= best - allowed_loss - 1e-6)

@@ -12,7 +12,7 @@ from popout.outputs.filling import spread
 
 _ESTIMATE_PIXELS = 300_000
 # Mixed pixels count a little, so that a strand with no opaque core still has its own colour.
-_PURITY = (np.linspace(0, 1, 256) ** 8).astype(np.float32)
+_PURITY = (np.linspace(0, 1, 256) ** 24).astype(np.float32)
 
 
 def foreground(rgb: Bytes, alpha: Bytes) -> Bytes:

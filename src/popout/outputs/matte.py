@@ -15,13 +15,13 @@ from popout.outputs.objects import find_objects, only
 _CERTAIN = 0.25
 # How far an edge may move, in pixels of the first scale and of each later one.
 _FIRST_REACH, _LATER_REACH = 2, 1
-_PULL_TO_COARSER = 0.03
-_PULL_ON_RIDGES = 1.0
+_PULL_TO_COARSER = 0.01
+_PULL_ON_RIDGES = 10.0
 _NOISE_LEVELS = 0.7
-_ITERATIONS = 15
+_ITERATIONS = 20
 # The solver leaves a haze near 0 and 1, which is cut off so that it cannot grow.
 _HAZE, _LAST_HAZE = 0.12, 0.05
-_PINHOLE_SHARE = 0.001
+_PINHOLE_SHARE = 0.0005
 _CLEAR_HOLE = 0.1
 # Beyond this the map has no clear edges, and finer scales would only cost time and memory.
 _MOST_UNKNOWNS = 1_500_000

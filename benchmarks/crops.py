@@ -1,0 +1,63 @@
+"""How much of the labelled object the largest crop keeps, and how often it keeps its top.
+
+Run: python -m benchmarks.crops
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+import popout
+from benchmarks.labelled import labelled, parser_with_set
+from benchmarks.markdown import print_table
+from popout.arrays import Bools
+from popout.io.masks import read_mask
+from popout.outputs.geometry import Box, bounds
+
+ASPECTS = ("9:16", "1:1", "16:9")
+# The top counts as kept if no more than this share of the object's height is cut from it.
+TOP_SLACK = 0.02
+
+
+def best_box(mask: Bools, width: int, height: int) -> Box:
+    left, top = (
+        int(np.convolve(mask.sum(axis), np.ones(side), "valid").argmax())
+        for axis, side in enumerate((width, height))
+    )
+    return Box(left, top, left + width, top + height)
+
+
+def central_box(mask: Bools, width: int, height: int) -> Box:
+    left, top = (mask.shape[1] - width) // 2, (mask.shape[0] - height) // 2
+    return Box(left, top, left + width, top + height)
+
+
+def main() -> None:
+    arguments = parser_with_set(__doc__).parse_args()
+    pipeline = popout.Pipeline(arguments.method)
+    kept, tops = defaultdict(list), defaultdict(list)
+    for photo, mask_path in labelled(arguments):
+        subject = pipeline(photo)
+        mask = read_mask(mask_path, subject.photo.size)
+        outline = bounds(mask)
+        for aspect in ASPECTS:
+            ours = subject.crop_box(aspect)
+            rivals = {
+                "centre": central_box(mask, *ours.size),
+                "most pixels": best_box(mask, *ours.size),
+            }
+            for name, (left, top, right, bottom) in {"popout": ours, **rivals}.items():
+                kept[aspect, name].append(mask[top:bottom, left:right].sum() / mask.sum())
+                if outline.size[1] > ours.size[1]:
+                    tops[aspect, name].append(top - outline.top <= TOP_SLACK * outline.size[1])
+    print_table(
+        ["Aspect", "Window", "Object pixels kept", "Top kept, of objects too tall"],
+        (
+            [*key, f"{np.mean(shares):.2%}", f"{sum(tops[key])} of {len(tops[key])}"]
+            for key, shares in kept.items()
+        ),
+    )
+
+
+if __name__ == "__main__":
+    main()
