@@ -43,8 +43,9 @@ def main() -> None:
         for aspect in ASPECTS:
             ours = subject.crop_box(aspect)
             rivals = {
+                "popout, favour_top=False": subject.crop_box(aspect, favour_top=False),
                 "centre": central_box(mask, *ours.size),
-                "most pixels": best_box(mask, *ours.size),
+                "most pixels possible": best_box(mask, *ours.size),
             }
             for name, (left, top, right, bottom) in {"popout": ours, **rivals}.items():
                 kept[aspect, name].append(mask[top:bottom, left:right].sum() / mask.sum())

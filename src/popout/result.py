@@ -98,7 +98,7 @@ class Subject:
         if not self.found:
             return 0.0
         centred = self._centred_map()
-        return float(np.count_nonzero(centred > 0.75) / np.count_nonzero(centred > 0.25))
+        return float(np.count_nonzero(centred > 0.9) / np.count_nonzero(centred > 0.1))
 
     @property
     def focus(self) -> tuple[int, int]:
@@ -161,25 +161,32 @@ class Subject:
         return cutout.part(box).image()
 
     def crop_box(
-        self, aspect: Aspect | None = None, *, tight: bool = False, margin: Margin = TIGHT_MARGIN
+        self,
+        aspect: Aspect | None = None,
+        *,
+        tight: bool = False,
+        margin: Margin = TIGHT_MARGIN,
+        favour_top: bool = True,
     ) -> Box:
         """The largest window of an `aspect`, such as `"9:16"`, that keeps most of the subject.
 
         With `tight`, the smallest that holds the subject and a `margin`; that needs no aspect.
-        With no subject the window is centred.
+        `favour_top` gives up some of a subject that is too tall, to keep its head. With no subject
+        the window is centred.
         """
         if aspect is None and not tight:
             raise SettingError("a crop needs an aspect, a size, or to be tight")
         size = self.photo.size
         ratio = size[0] / size[1] if aspect is None else aspect_ratio(aspect)
         objects = self._working_objects()
+        if tight and objects:
+            frame = bounds(union(objects, self._working_size)).scaled(self._working_size, size)
+            frame = frame.grown(margin, size)
+            if window := frame if aspect is None else crop.tight_window(frame, size, ratio):
+                return window
         # Squared, so that a faint haze over a large area does not draw the window.
         weights = self._centred_map() ** 2 * bool(objects)
-        if not (tight and objects):
-            return crop.largest_window(weights, size, ratio)
-        frame = bounds(union(objects, self._working_size)).scaled(self._working_size, size)
-        frame = frame.grown(margin, size)
-        return frame if aspect is None else crop.tight_window(frame, weights, size, ratio)
+        return crop.largest_window(weights, size, ratio, favour_top)
 
     def crop(
         self,
@@ -188,11 +195,12 @@ class Subject:
         size: Size | str | None = None,
         tight: bool = False,
         margin: Margin = TIGHT_MARGIN,
+        favour_top: bool = True,
     ) -> Image.Image:
         """The picture in `crop_box`, resized to fit `size`. A size alone also gives the aspect."""
         target = None if size is None else pixel_size(size)
         aspect = target if aspect is None else aspect
-        box = self.crop_box(aspect, tight=tight, margin=margin)
+        box = self.crop_box(aspect, tight=tight, margin=margin, favour_top=favour_top)
         return crop.picture(self.photo.pixels(), box, aspect, target)
 
     def __repr__(self) -> str:

@@ -105,6 +105,15 @@ def test_crops_are_named_by_aspect_and_share_one_analysis(popout, photos, listin
     assert Image.open("t.jpg").size == (300, 200)
 
 
+def test_favouring_the_top_can_be_turned_off(popout):
+    figure = np.zeros((400, 200), np.uint8)
+    figure[40:90, 90:110] = figure[90:, 70:130] = 255
+    Image.fromarray(figure).save("a.png")
+    for flag, head_kept in (("", True), ("--no-favour-top", False)):
+        (record,) = popout(f"crop a.png --aspect 1:1 --json {flag}").records
+        assert (record["crops"][0]["box"][1] <= 40) == head_kept
+
+
 def test_pipes(popout, photos):
     photos("a.jpg")
     popout("cutout a.jpg -o c.png")

@@ -30,7 +30,8 @@ def test_of_two_far_objects_the_larger_is_kept_whole(subject_of):
 @pytest.mark.parametrize("aspect", ["1:1", "16:9", "3:1"])
 def test_a_standing_figure_keeps_its_head(aspect, subject_of):
     figure = boxes((400, 200), (85, 40, 115, 90), (55, 90, 145, 400))
-    assert 30 <= subject_of(figure).crop_box(aspect).top <= 41
+    assert 30 <= subject_of(figure).crop_box(aspect).top <= 40
+    assert subject_of(figure).crop_box(aspect, favour_top=False).top >= 90
 
 
 def test_a_thin_mast_is_not_worth_the_whole_ship(subject_of):
@@ -41,7 +42,7 @@ def test_a_thin_mast_is_not_worth_the_whole_ship(subject_of):
 @given(st.integers(0, 999), st.integers(1, 29))
 def test_sideways_the_window_keeps_as_much_as_any(seed, width):
     weights = np.random.default_rng(seed).random((10, 30), np.float32) ** 8
-    box = crop.largest_window(weights, (30, 10), width / 10)
+    box = crop.largest_window(weights, (30, 10), width / 10, favour_top=True)
     best = max(weights[:, left : left + width].sum() for left in range(31 - width))
     assert weights[:, box.left : box.right].sum() >= best - crop.STRAY_SHARE * weights.sum()
 

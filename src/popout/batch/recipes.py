@@ -13,7 +13,7 @@ from popout.errors import SettingError
 from popout.io.photo import Photo
 from popout.outputs import crop
 from popout.outputs.background import backdrop
-from popout.outputs.geometry import aspect_ratio, margin_pixels, pixel_size
+from popout.outputs.geometry import Box, aspect_ratio, margin_pixels, pixel_size
 from popout.outputs.objects import kept_count
 from popout.result import TIGHT_MARGIN, Subject
 
@@ -100,6 +100,7 @@ class CropRecipe(Recipe):
     size: str | None = None
     tight: bool = False
     margin: str = TIGHT_MARGIN
+    favour_top: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -117,6 +118,11 @@ class CropRecipe(Recipe):
         tagged = {"_" + re.sub("[:X/]", "x", aspect.strip()): aspect for aspect in aspects}
         return {**tagged} if tagged else {"_tight": None}
 
+    def _box(self, subject: Subject, aspect: str | None) -> Box:
+        return subject.crop_box(
+            aspect, tight=self.tight, margin=self.margin, favour_top=self.favour_top
+        )
+
     @property
     def tags(self) -> tuple[str, ...]:
         return tuple(self._shapes())
@@ -125,15 +131,11 @@ class CropRecipe(Recipe):
         pixels = subject.photo.pixels()
         size = None if self.size is None else pixel_size(self.size)
         for aspect in self._shapes().values():
-            box = subject.crop_box(aspect, tight=self.tight, margin=self.margin)
-            yield crop.picture(pixels, box, aspect, size)
+            yield crop.picture(pixels, self._box(subject, aspect), aspect, size)
 
     def facts(self, subject: Subject) -> Facts:
         crops = [
-            {
-                "aspect": aspect,
-                "box": list(subject.crop_box(aspect, tight=self.tight, margin=self.margin)),
-            }
+            {"aspect": aspect, "box": list(self._box(subject, aspect))}
             for aspect in self._shapes().values()
         ]
         return {**_common_facts(subject), "crops": crops}

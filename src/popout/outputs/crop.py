@@ -24,20 +24,20 @@ def largest_size(photo: Size, ratio: float) -> Size:
     return min(width, max(1, round(height * ratio))), min(height, max(1, round(width / ratio)))
 
 
-def largest_window(weights: Floats, photo: Size, ratio: float) -> Box:
+def largest_window(weights: Floats, photo: Size, ratio: float, favour_top: bool) -> Box:
     """The largest window of an aspect ratio, where it keeps most of `weights`, a small map."""
     width, height = largest_size(photo, ratio)
     left = _start(_accumulated(weights.sum(axis=0), photo[0]), width, favour_start=False)
-    top = _start(_accumulated(weights.sum(axis=1), photo[1]), height, favour_start=True)
+    top = _start(_accumulated(weights.sum(axis=1), photo[1]), height, favour_start=favour_top)
     return Box(left, top, left + width, top + height)
 
 
-def tight_window(subject: Box, weights: Floats, photo: Size, ratio: float) -> Box:
-    """The least window of an aspect ratio around a box, or the largest if none holds it."""
+def tight_window(subject: Box, photo: Size, ratio: float) -> Box | None:
+    """The least window of an aspect ratio around a box. None if the photo holds no such window."""
     width = max(subject.size[0], int(np.ceil(subject.size[1] * ratio)))
     height = max(subject.size[1], round(width / ratio))
     if width > photo[0] or height > photo[1]:
-        return largest_window(weights, photo, ratio)
+        return None
     left = min(max(0, (subject.left + subject.right - width) // 2), photo[0] - width)
     top = min(max(0, (subject.top + subject.bottom - height) // 2), photo[1] - height)
     return Box(left, top, left + width, top + height)

@@ -31,6 +31,13 @@ def command(
             help="Crop tight, with this much around the subject. By default 5%.",
         ),
     ] = None,
+    favour_top: Annotated[
+        bool,
+        Option(
+            "--favour-top/--no-favour-top",
+            help="Keep the head of a subject that is too tall, rather than most of its area.",
+        ),
+    ] = True,
     keep: options.Keep = "all",
     format: options.Format = None,
     quality: options.Quality = DEFAULT_QUALITY,
@@ -52,7 +59,12 @@ def command(
     from popout.cli.batch import Batch
 
     recipe = CropRecipe(
-        keep, tuple(aspects or ()), size, tight or margin is not None, margin or CropRecipe.margin
+        keep,
+        tuple(aspects or ()),
+        size,
+        tight or margin is not None,
+        margin or CropRecipe.margin,
+        favour_top,
     )
     parameters = tuple(sorted(options.parsed_settings(settings).items()))
     analysis = Analysis(method, model, refine, preset, device, max_megapixels, parameters)
