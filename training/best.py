@@ -16,7 +16,7 @@ from training.networks.export import export
 from training.networks.muon import Muon
 from training.networks.transfer_head import PIXELS_PER_PATCH, TOKEN_WIDTH, TransferHead
 
-EPOCHS = 6
+EPOCHS = 5
 STEADY_EPOCHS = 1
 RATE = 2e-3
 WEIGHT_DECAY = 0.1

@@ -18,8 +18,8 @@ from training.networks.compact import TEACHER_WIDTH, CompactNetwork, ShippedComp
 from training.networks.export import export
 
 # Small photos first: early epochs learn as much from them in a third of the time.
-SIDE_OF_EPOCH = [160] * 10 + [224] * 7 + [256] * 6
-UNTAUGHT_EPOCHS = 14
+SIDE_OF_EPOCH = [160] * 10 + [224] * 6 + [256] * 6
+UNTAUGHT_EPOCHS = 10
 STEADY_EPOCHS = 10
 BACKBONE_RATE = 2e-4
 DECODER_RATE = 1.2e-3

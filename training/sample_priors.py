@@ -10,6 +10,7 @@ from popout.detectors import detector_class
 from popout.features.graph_segments import graph_segments
 from popout.features.histograms import region_means
 from popout.features.maps import resized, stretched
+from popout.features.odds import sigmoid
 from popout.features.regions import region_graph
 from popout.networks.hardware import Hardware
 from popout.refinement.initial_region import nearness
@@ -61,15 +62,29 @@ def blurred_truth(scene: Scene, mask: Bools, random: np.random.Generator) -> Flo
     return _blurred(mask, random.uniform(1, 10))
 
 
+def _clouds(scene: Scene, cells: int, random: np.random.Generator) -> Floats:
+    noise = random.standard_normal((cells, cells), np.float32)
+    return np.asarray(cv2.resize(noise, scene.size, interpolation=cv2.INTER_CUBIC))
+
+
+def unsure_truth(scene: Scene, mask: Bools, random: np.random.Generator) -> Floats:
+    """Errs as networks do: mostly sure, with whole parts missed, added or left grey."""
+    sureness = random.uniform(4, 9)
+    doubts = _clouds(scene, 6, random) + 0.4 * _clouds(scene, 24, random)
+    log_odds = 2 * blurred_truth(scene, mask, random) - 1 + random.uniform(0.1, 0.6) * doubts
+    return sigmoid(sureness * log_odds)
+
+
 def hazy_truth(scene: Scene, mask: Bools, random: np.random.Generator) -> Floats:
     """The right place under clouds of error."""
-    clouds = cv2.resize(random.random((7, 7), np.float32) ** 2, scene.size, None, 0, 0, 2)
-    return stretched(blurred_truth(scene, mask, random) + random.uniform(0.6, 1.6) * clouds)
+    haze = sigmoid(1.5 * _clouds(scene, 7, random) - 1)
+    return stretched(blurred_truth(scene, mask, random) + random.uniform(0.6, 1.6) * haze)
 
 
-STRONG: dict[str, Maker] = {"fast": _method("fast"), "blurred truth": blurred_truth}
+STRONG: dict[str, Maker] = {"unsure truth": unsure_truth, "blurred truth": blurred_truth}
 WEAK: dict[str, Maker] = {
     "ft": _method("ft"),
+    "transfer": _method("transfer"),
     "centre": centre,
     "detail": detail,
     "segment contrast": segment_contrast,

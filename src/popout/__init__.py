@@ -8,20 +8,24 @@ from popout.errors import InputError, ModelError, PopoutError, SettingError
 if TYPE_CHECKING:
     from popout.api import detect, refine
     from popout.evaluation import evaluate
+    from popout.learning import Model, learn
     from popout.pipeline import Pipeline
     from popout.result import Subject
 
 # Imported on first use, so that `popout --help` does not wait for NumPy and Numba.
 _HOMES = {
+    "Model": "learning",
     "Pipeline": "pipeline",
     "Subject": "result",
     "detect": "api",
     "evaluate": "evaluation",
+    "learn": "learning",
     "refine": "api",
 }
 
 __all__ = [
     "InputError",
+    "Model",
     "ModelError",
     "Pipeline",
     "PopoutError",
@@ -29,6 +33,7 @@ __all__ = [
     "Subject",
     "detect",
     "evaluate",
+    "learn",
     "refine",
 ]
 

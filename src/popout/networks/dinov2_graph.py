@@ -1,7 +1,6 @@
 """DINOv2 ViT-S/14 (Oquab et al. 2023) as an ONNX graph, bound to the published weights."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,12 +30,11 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
         return self.constants[-1].name
 
-    def apply(self, operator: str, *inputs: str, **attributes: Any) -> str:
+    def apply(self, operator: str, *inputs: str, **attributes: float) -> str:
         domain, _, name = operator.rpartition(".")
         output = f"v{len(self.nodes)}"
-        self.nodes.append(
-            helper.make_node(name, inputs, [output], None, None, domain, **attributes)
-        )
+        self.nodes.append(helper.make_node(name, inputs, [output], domain=domain))
+        self.nodes[-1].attribute.extend(helper.make_attribute(*pair) for pair in attributes.items())
         return output
 
     def standardise(self, x: str) -> str:
