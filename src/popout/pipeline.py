@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import cv2
 
+from popout.arrays import Floats
 from popout.detectors import DEFAULT_METHOD, detector_class
 from popout.detectors.base import Detector
 from popout.errors import SettingError
@@ -81,11 +82,14 @@ class Pipeline:
                 raise SettingError(f"{name} is a parameter of refinement, which is off")
         self.refiner = refiner if refines else None
         self.max_megapixels = max_megapixels
-        self._prior = load(hardware)
+        self.prior = load(hardware)
 
     def __call__(self, image: Source) -> Subject:
         scene = Scene(Photo(image, self.max_megapixels))
-        saliency = self._prior(scene)
+        return self.subject(scene, self.prior(scene))
+
+    def subject(self, scene: Scene, saliency: Floats) -> Subject:
+        """The result for what `prior` gave. Pipelines may share a scene, and so its features."""
         if self.refiner is not None:
             saliency = self.refiner(scene, resized(saliency, scene.size))
         return Subject(scene.photo, saliency, self.threshold)
