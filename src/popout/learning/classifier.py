@@ -1,6 +1,6 @@
 """The small network that turns a pixel's cues into the probability of the subject."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -17,6 +17,9 @@ DECAY = 5e-3
 PIXELS_PER_EXAMPLE = 4000
 PIXELS_AT_ONCE = 8192
 RIM = 9
+SUFFICIENT_DICE = 0.85
+PLAIN_SLOPE = 12
+UNSEEN_LOG_ODDS = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,3 +91,15 @@ def fit_classifier(pixels: Sample, without_fold: int | None = None) -> Classifie
             value -= rate * momentum / (np.sqrt(energy) + 1e-6)
     weights = network.hidden_weights / spread[:, None]
     return Classifier(weights, network.hidden_biases - centre @ weights, *parameters[2:])
+
+
+def unvalidated_classifier(pixels: Sample) -> Classifier:
+    """For a lone example, which was matched to itself and so makes every cue look reliable."""
+    found, truth = pixels.inputs[:, 0] > 0.5, pixels.targets[:, 0] > 0.5
+    if 2 * np.sum(found & truth) < SUFFICIENT_DICE * (found.sum() + truth.sum()):
+        # Too thin for the transferred map alone. Other photos will match less well than this one.
+        fitted = fit_classifier(pixels)
+        return replace(fitted, output_bias=fitted.output_bias + UNSEEN_LOG_ODDS)
+    first_cue = np.eye(pixels.inputs.shape[1], 1, dtype=np.float32)
+    zero, slope = np.zeros(1, np.float32), np.full(1, PLAIN_SLOPE, np.float32)
+    return Classifier(first_cue, zero, slope, slope * np.float32(-0.5))

@@ -6,9 +6,11 @@ Stored models depend on these definitions. Changing one needs a new version of t
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from popout.arrays import Bytes, Floats
 from popout.features.colour import lab_bytes
@@ -83,7 +85,7 @@ def _guidance(rgb: Bytes, lab: Bytes, maps: Transferred, cell: float) -> Iterato
 def _detail(lab: Bytes) -> Iterator[Floats]:
     """Spots, lines and edges at several scales, each relative to its usual strength."""
 
-    def relative(response: Floats) -> Floats:
+    def relative(response: NDArray[Any]) -> Floats:
         strength = np.abs(response)
         usual = np.float32(strength.mean() + 0.1)
         return response / np.sqrt(usual * (usual + strength))

@@ -14,10 +14,10 @@ from popout.io.folders import scan
 from popout.io.masks import read_mask
 from popout.io.pairing import pair
 from popout.io.photo import Photo, Source
-from popout.learning.cutouts import photo_of_cutout
+from popout.learning.cutouts import labelled_photo
 
 Sources = Source | Iterable[Source]
-_PATH = str | os.PathLike
+_PATH = (str, os.PathLike)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +29,17 @@ class Example:
     mask: Source | None
 
     def read(self) -> tuple[Photo, Bools]:
-        if self.mask is None:
-            return photo_of_cutout(self.image), read_mask(self.image)
-        photo = Photo(self.image)
-        return photo, read_mask(self.mask, photo.size)
+        try:
+            if self.mask is None:
+                return labelled_photo(self.image)
+            photo = Photo(self.image)
+            return photo, read_mask(self.mask, photo.size)
+        except InputError as error:
+            if isinstance(self.image, _PATH) and (
+                self.mask is None or isinstance(self.mask, _PATH)
+            ):
+                raise
+            raise InputError(f"{self.name}: {error}") from error
 
 
 def listed_examples(images: Sources, masks: Sources | None) -> list[Example]:
@@ -49,7 +56,8 @@ def listed_examples(images: Sources, masks: Sources | None) -> list[Example]:
         return [Example(name, photo, None) for name, photo in zip(names, photos, strict=True)]
     if _is_folder(images) or _is_folder(masks):
         raise InputError("give images and masks both as folders or both as lists")
-    labels = _listed(masks, stacked_axes=3 if len(photos) > 1 else 4)
+    stacked = len(photos) > 1 or (isinstance(images, np.ndarray) and images.ndim == 4)
+    labels = _listed(masks, stacked_axes=3 if stacked else 4)
     if len(labels) != len(photos):
         raise InputError(f"there are {len(photos)} images but {len(labels)} masks")
     return list(map(Example, names, photos, labels))

@@ -22,7 +22,7 @@ def thickness(mask: Bools) -> float:
     outline = np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(
         mask[:, 1:] != mask[:, :-1]
     )
-    return float(2 * np.count_nonzero(mask) / max(outline, 1) / mask.size**0.5)
+    return float(2 * np.count_nonzero(mask) / max(int(outline), 1) / mask.size**0.5)
 
 
 def shaped_like(size: tuple[int, int], area: float) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from popout.learning.views import View
 from popout.transfer.prototypes import squared_distances
 
 PROTOTYPES = 1536
-SHARPNESS = 0.5
+SHARPNESS = 1.0
 RIDGE = 2.0
 ROWS_AT_ONCE = 2048
 SUBJECT_SHARE = 0.15

@@ -22,7 +22,7 @@ from popout.networks.hardware import Hardware
 from popout.once import once
 from popout.scene import Scene
 
-_PARTS = {"matcher": Matcher, "classifier": Classifier, "windows": Sample, "pixels": Sample}
+_PARTS = ("matcher", "classifier", "windows", "pixels")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +52,7 @@ class Model:
 
     @property
     def choice(self) -> Choice:
-        return Choice.best_for(self.dice_sums / max(self.validated, 1))
+        return Choice.best_for(self.dice_sums, self.validated)
 
     @property
     def refines(self) -> bool:
@@ -112,8 +112,11 @@ def _read(path: Path, version_on_disk: tuple[int, ...]) -> Model:
         layout=Layout(facts.pop("cells"), facts.pop("side")),
         scores=tuple(map(tuple, facts.pop("scores"))),
         assets=groups["assets"],
-        **groups["validation"],
-        **{name: kind(**groups[name]) for name, kind in _PARTS.items()},
+        dice_sums=groups["validation"]["dice_sums"],
+        matcher=Matcher(**groups["matcher"]),
+        classifier=Classifier(**groups["classifier"]),
+        windows=Sample(**groups["windows"]),
+        pixels=Sample(**groups["pixels"]),
         **facts,
     )
 

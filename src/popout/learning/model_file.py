@@ -25,7 +25,7 @@ KEY = "popout"
 Arrays = dict[str, NDArray[Any]]
 
 
-def _number(kind: type, low: float, high: float = 2**53) -> Callable[[Any], bool]:
+def _number(kind: type[float], low: float, high: float = 2**53) -> Callable[[Any], bool]:
     return lambda value: type(value) is kind and low <= value <= high
 
 

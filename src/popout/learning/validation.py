@@ -29,8 +29,9 @@ class Choice:
     levels: tuple[int, int]
 
     @classmethod
-    def best_for(cls, curves: Floats) -> "Choice":
-        """`curves` holds mean Dice without and with refinement. Ties go to the plainer choice."""
+    def best_for(cls, dice_sums: Floats, count: int) -> "Choice":
+        """From the sum of `count` pairs of curves, plain and refined. Ties go to plainness."""
+        curves = dice_sums / max(count, 1)
         good = curves >= curves.max(axis=1, keepdims=True) - NEGLIGIBLE_DICE
         plain, refined = np.where(good, np.abs(THRESHOLDS - 0.5), 1).argmin(axis=1).tolist()
         return cls(bool(curves[1, refined] > curves[0, plain] + NEGLIGIBLE_DICE), (plain, refined))

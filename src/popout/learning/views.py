@@ -17,7 +17,7 @@ DOUBT = 0.01
 
 
 def _flipped(picture: Picture, axes: tuple[int, ...]) -> Picture:
-    return np.flip(picture, axes).copy()  # type: ignore[return-value]
+    return np.flip(picture, axes).copy()
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,7 @@ def _region_colours(scene: Scene, regions: Regions) -> Floats:
     """Mean Lab colour of each region."""
     lab = resized(scene.lab(), regions.labels.shape[::-1])
     means = np.column_stack([region_means(regions.labels, lab[..., c]) for c in range(3)])
-    return (means - np.float32([0, 128, 128])) / np.float32([LIGHTNESS_SCALE, 1, 1])
+    return np.asarray((means - (0, 128, 128)) / (LIGHTNESS_SCALE, 1, 1), np.float32)
 
 
 def _distances(points: Floats) -> Floats:

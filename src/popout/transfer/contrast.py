@@ -15,7 +15,7 @@ def hsv_bins(rgb: Bytes) -> Bytes:
     """Each pixel's bin in a joint histogram of hue, saturation and value, with shape HxWx1."""
     hsv = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV_FULL)
     hue, saturation, value = (hsv[..., c : c + 1] // (256 // n) for c, n in enumerate(HSV_BINS))
-    return (hue * HSV_BINS[1] + saturation) * HSV_BINS[2] + value
+    return np.asarray((hue * HSV_BINS[1] + saturation) * HSV_BINS[2] + value, np.uint8)
 
 
 def cosine_contrast(histograms: Floats, background: Floats) -> Floats:

@@ -79,7 +79,7 @@ def _commonest(labels: Ints, count: int) -> Ints:
 def colour_contrast(lab: Bytes, windows: Floats) -> Floats:
     """Chi-squared distance between the Lab histograms of each window and of the ring around it."""
     colours = (lab // np.array(LAB_BIN_WIDTHS, np.int32)) @ np.array([256, 16, 1], np.int32)
-    shares = _shares(_commonest(colours, BINS), BINS)
+    shares = _shares(_commonest(colours.astype(np.int32), BINS), BINS)
     outer = scaled(windows, SURROUND)
     inside = shares.means(windows)[:, 0, 0]
     ring = shares.means(outer)[:, 0, 0] - inside * (areas(windows) / areas(outer))[:, None]

@@ -1,6 +1,7 @@
 """`popout learn`."""
 
 import json
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -67,11 +68,14 @@ def command(
 
 
 def _check_destination(output: Path) -> None:
-    """Only a model is replaced, so that a slip cannot destroy a photo or a mask."""
+    """Fail before the wait. Only a model is replaced, so that no slip destroys a photo or mask."""
     from popout.learning import Model
 
     if output.is_dir():
         raise InputError(f"{output}: is a folder; -o takes a file, such as my.popout")
+    folder = next(parent for parent in output.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"{output}: cannot be written: {folder} is not a writable folder")
     if output.is_file() and output.suffix != ".popout" and output.stat().st_size:
         try:
             Model.load(output)

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from popout.learning.descriptors import LARGEST_TILE, Dinov2Descriptor, GridDescriptor, tiles
+from popout.learning.layout import Layout, thickness
+from popout.learning.matcher import MatcherFit
+from popout.learning.sample import FOLDS, Reservoir, Sample
+from popout.learning.validation import THRESHOLDS, Choice, dice_curve
+from popout.learning.views import views_of
+from popout.networks.hardware import Hardware
+
+
+@given(st.integers(1, 500))
+def test_tiles_describe_each_cell_once(cells):
+    axis = np.arange(cells)
+    assert np.hstack([axis[seen][used] for seen, used in tiles(cells)]).tolist() == axis.tolist()
+    assert max(len(axis[seen]) for seen, _ in tiles(cells)) <= LARGEST_TILE
+
+
+def test_tiled_features_stay_in_place(dinov2_weights):
+    picture = np.full((3 * 14, 50 * 14, 3), 120, np.uint8)
+    picture[14:28, 40 * 14 : 41 * 14] = (255, 0, 0)
+    descriptor = Dinov2Descriptor(Dinov2Descriptor.current_assets(), Hardware())
+    grid, plain = (descriptor.features(each, 50, 3) for each in (picture, picture * 0 + 120))
+    change = np.linalg.norm(grid - plain, axis=2)
+    assert np.unravel_index(change.argmax(), change.shape) == (1, 40)
+
+
+def test_thin_subjects_get_finer_grids_if_the_photos_allow():
+    line = np.zeros((2000, 2000), bool)
+    line[1000:1008] = True
+    assert thickness(line) == pytest.approx(8 / 2000)
+    broad, thin = (Layout.suited_to([t], [2000], None) for t in (0.2, thickness(line)))
+    assert thin.cells > broad.cells
+    assert thin.side * thickness(line) >= 4
+    assert Layout.suited_to([0.004], [300], None) == Layout(broad.cells, 300)
+
+
+class BlankGrid(GridDescriptor):
+    current_assets = dict
+
+    def __init__(self):
+        pass
+
+    def features(self, rgb, columns, rows):
+        return np.zeros((rows, columns, 1), np.float32)
+
+
+def test_every_view_puts_a_masks_pieces_back_where_they_were():
+    mask = np.zeros((90, 120), np.float32)
+    mask[:40, 70:] = 1
+    views = views_of(np.zeros((90, 120, 3), np.uint8), BlankGrid(), 12)
+    assert len(views) == 3
+    for view in views:
+        placed = view.placed(view.pieces(mask), (120, 90))
+        assert np.abs(placed - mask).mean() < 0.02
+        assert placed[0, -1] > 0.95
+
+
+def test_a_reservoir_is_bounded_and_keeps_weighted_sums():
+    reservoir = Reservoir(1000, np.random.default_rng(0))
+    for index in range(100):
+        rows = np.zeros((200, 1), np.float32)
+        weights = np.full(200, 1 + 4 * (index >= 50), np.float32)
+        reservoir.add(Sample.of_example(rows, rows, weights, index // 50))
+    sample = reservoir.sample()
+    assert len(sample) == 1000
+    np.testing.assert_allclose(np.bincount(sample.folds, sample.weights), [1e4, 5e4], rtol=0.2)
+
+
+def test_a_held_out_fold_has_no_say_in_its_matcher():
+    inputs = np.random.default_rng(0).random((FOLDS, 20, 6))
+    ones = np.ones(20, np.float32)
+    sample = Sample.joined(
+        [Sample.of_example(inputs[f], ones[:, None] * (f == 2), ones, f) for f in range(FOLDS)]
+    )
+    fit = MatcherFit(sample, np.random.default_rng(0))
+    assert not fit.matcher(without_fold=2).masks.any()
+    assert fit.matcher().soft_masks(sample.inputs).mean() == pytest.approx(1 / FOLDS, abs=0.03)
+
+
+def test_dice_curve():
+    saliency = np.float32([0.02, 0.32, 0.62, 0.92])
+    curve = dict(zip(THRESHOLDS, dice_curve(saliency, saliency > 0.5), strict=True))
+    assert [curve[t] for t in (0.1, 0.5, 0.7, 0.95)] == pytest.approx([0.8, 1, 2 / 3, 0])
+    assert dice_curve(saliency, saliency > 1)[-2:].tolist() == [0, 1]
+
+
+def test_choice_follows_the_scores_and_is_plain_in_a_tie():
+    hill = 0.8 - np.abs(THRESHOLDS - 0.3)
+    choice = Choice.best_for(np.stack([hill, hill[::-1] + 0.05]), 1)
+    assert (choice.refines, choice.threshold(False), choice.threshold(True)) == (True, 0.3, 0.7)
+    tie = Choice.best_for(np.ones((2, len(THRESHOLDS))), 1)
+    assert (tie.refines, tie.threshold(False)) == (False, 0.5)
