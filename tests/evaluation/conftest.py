@@ -3,6 +3,8 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
+from popout.cli import main
+
 
 @pytest.fixture
 def mask(disc):
@@ -27,3 +29,25 @@ def save(tmp_path, monkeypatch):
             image.save(name, quality=95)
 
     return saved
+
+
+@pytest.fixture
+def popout_command(capsys):
+    """Runs `popout`; gives its status, output and errors."""
+
+    def ran(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main(list(arguments))
+        return ended.value.code, *capsys.readouterr()
+
+    return ran
+
+
+@pytest.fixture
+def small_set(save, disc):
+    """Three photos in set/images, with their masks in set/masks."""
+    for turn, name in enumerate("abc"):
+        photo, mask = (np.rot90(picture[: 120 - 20 * turn], turn) for picture in disc)
+        save(photo, f"set/images/{name}.jpg")
+        save(np.roll(mask, 4 * turn), f"set/masks/{name}.png")
+    return "set/images", "set/masks"

@@ -1,26 +1,20 @@
 import csv
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
-from popout.cli import main
 from popout.evaluation import evaluate
 
 
 @pytest.fixture
-def run(save, capsys, disc, saliency, mask):
+def run(save, popout_command, disc, saliency, mask):
     """Runs `popout eval` beside two folders of maps; gives its status, output and errors."""
     save(disc[0], "photos/a.jpg", "photos/b.jpg")
     save(mask, "masks/a.png", "masks/b.png", "perfect/a.png", "perfect/b.png")
     save(saliency, "fair/a.png", "fair/b.png")
-
-    def ran(*arguments):
-        with pytest.raises(SystemExit) as ended:
-            main(["eval", *arguments, "--masks", "masks"])
-        return ended.value.code, *capsys.readouterr()
-
-    return ran
+    return lambda *arguments: popout_command("eval", *arguments, "--masks", "masks")
 
 
 def csv_rows(path):
@@ -85,3 +79,59 @@ def test_a_damaged_map_gets_one_line_and_leaves_the_earlier_csv(run):
     assert (status, output, Path("scores.csv").read_text()) == (1, "", "earlier")
     assert len(errors.splitlines()) == 1
     assert "b.png" in errors
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--report", "fair/a.png"], "no picture or model"),
+        (["--latex", "mine.popout"], "no picture or model"),
+        (["--markdown", "masks"], "plain file"),
+        (["--csv", "masks/a.png/scores.csv"], "is no folder"),
+        (["--plots", "holiday/time.png"], "is no folder"),
+        (["--csv", "scores", "--latex", "./scores"], "a file each"),
+        (["--plots", "fair"], "outside fair"),
+        (["--plots", "masks/plots"], "outside masks"),
+        (["--plots", "holiday"], "not popout's plot"),
+    ],
+)
+def test_a_harmful_destination_is_refused_before_scoring(run, save, mask, arguments, message):
+    save(mask, "holiday/time.png")
+
+    def files():
+        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+    before = files()
+    status, output, errors = run("fair", *arguments)
+    assert (status, output, files()) == (2, "", before)
+    assert message in errors
+
+
+@pytest.mark.parametrize(("option", "module"), [("--report", "jinja2"), ("--plots", "matplotlib")])
+def test_a_missing_extra_is_named_and_tables_need_none(run, monkeypatch, option, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    status, output, errors = run("fair", option, "out")
+    assert (status, output) == (1, "")
+    assert errors == f"popout: {option} needs {module}: pip install 'popout[report]'\n"
+    assert run("fair", "--markdown", "t.md", "--latex", "t.tex", "--csv", "t.csv")[0] == 0
+
+
+def test_markdown_and_latex_hold_the_table_with_the_best_in_bold(run):
+    _, output, _ = run("fair", "perfect", "--markdown", "t.md", "--latex", "t.tex")
+    fair = output.splitlines()[1].split()
+    markdown, latex = (Path(name).read_text().splitlines() for name in ("t.md", "t.tex"))
+    assert markdown[2] == f"| {' | '.join(fair)} |"
+    assert markdown[3].startswith("| perfect | 2 | **1.000** |")
+    assert "| **0.000** |" in markdown[3]
+    assert latex[0] == r"\begin{tabular}{l" + "r" * (len(fair) - 1) + "}"
+    assert latex[4] == " & ".join(fair) + r" \\"
+    assert latex[5].startswith(r"perfect & 2 & \textbf{1.000} &")
+
+
+def test_names_stay_text_in_markdown_and_latex(run, save, mask):
+    folder = r"[a]|<b>*c_$d$%&\e"
+    save(mask, f"{folder}/a.png", f"{folder}/b.png")
+    run(folder, "--markdown", "t.md", "--latex", "t.tex")
+    assert r"| \[a\]\|\<b\>\*c\_\$d\$%\&\\e |" in Path("t.md").read_text()
+    escaped = r"{[}a{]}\textbar{}\textless{}b\textgreater{}{*}c\_\$d\$\%\&\textbackslash{}e &"
+    assert escaped in Path("t.tex").read_text()

@@ -1,21 +1,22 @@
 """Reading and scoring a set of maps."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from contextlib import closing
 
 import cv2
 import numpy as np
 
-from popout.arrays import Ints
+from popout.arrays import Bools, Ints
 from popout.errors import InputError
+from popout.evaluation.entry import Case, Entry
 from popout.evaluation.samples import Sample, Sources, find_samples
 from popout.evaluation.scores import MapScores, score_map
-from popout.evaluation.summary import Evaluation, summarise
+from popout.evaluation.summary import Evaluation, Summary
+from popout.evaluation.threads import in_order
 from popout.features.graph_segments import graph_segments
 from popout.features.maps import resized
 from popout.io.masks import read_map, read_mask
-from popout.io.photo import Photo
-from popout.networks.hardware import Hardware, available_threads
+from popout.io.photo import Photo, Source
 from popout.scene import Scene
 
 
@@ -41,34 +42,43 @@ def evaluate_samples(
     advance: Callable[[], None] = lambda: None,
 ) -> Evaluation:
     """`advance` is called after each sample. A bad file stops the run, as the mean needs all."""
-    hardware = Hardware(threads=available_threads() if threads is None else threads)
-    pool = ThreadPoolExecutor(hardware.threads)
-
-    def scores() -> Iterator[MapScores]:
-        for one in pool.map(_score, samples):
+    summary = Summary()
+    with closing(in_order(_score, samples, threads)) as scores:
+        for sample, one in zip(samples, scores, strict=True):
+            summary.add(sample.name, one)
             advance()
-            yield one
+    return summary.finished()
 
-    try:
-        return summarise(scores(), (sample.name for sample in samples))
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+def entry_of_maps(name: str, samples: Sequence[Sample], evaluation: Evaluation) -> Entry:
+    def case(index: int) -> Case:
+        sample = samples[index]
+        photo = None if sample.photo is None else Photo(sample.photo)
+        return Case(photo, read_mask(sample.mask), read_map(sample.map))
+
+    return Entry(name, evaluation, case)
 
 
 def _score(sample: Sample) -> MapScores:
     try:
-        mask = read_mask(sample.mask)
-        size = (mask.shape[1], mask.shape[0])
-        segments = None
-        if sample.photo is not None:
-            scene = Scene(Photo(sample.photo))
-            read_mask(sample.mask, scene.size)  # Raises if the aspect ratios differ.
-            segments = photo_segments(scene, size)
-        return score_map(read_map(sample.map, size), mask, segments)
+        if sample.photo is None:
+            mask, segments = read_mask(sample.mask), None
+        else:
+            mask, segments = mask_and_segments(sample.mask, Scene(Photo(sample.photo)))
+        return score_map(read_map(sample.map, (mask.shape[1], mask.shape[0])), mask, segments)
     except InputError as error:
         if isinstance(sample.map, np.ndarray):
             raise InputError(f"pair {sample.name}: {error}") from error
         raise
+
+
+def mask_and_segments(source: Source, scene: Scene) -> tuple[Bools, Ints]:
+    """A photo's mask at its own size, and the photo's segments at that size."""
+    mask = read_mask(source)
+    size = (mask.shape[1], mask.shape[0])
+    if size != scene.photo.size:
+        read_mask(source, scene.size)  # Raises if the aspect ratios differ.
+    return mask, photo_segments(scene, size)
 
 
 def photo_segments(scene: Scene, size: tuple[int, int]) -> Ints:

@@ -1,0 +1,91 @@
+"""`popout compare`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from popout.cli import options, scores
+from popout.cli.terminal import complain, progress, say
+from popout.cli.threads import one_blas_thread
+from popout.errors import SettingError
+from popout.io.defaults import MAX_MEGAPIXELS
+
+
+def command(
+    images: Annotated[Path, Argument(help="Photos: a folder or a file.", show_default=False)],
+    masks: Annotated[Path, Argument(help="Their masks, paired by name.", show_default=False)],
+    # An option takes one value, so in `--method rc ft hc` the others arrive here.
+    more_methods: Annotated[list[str] | None, Argument(hidden=True, metavar="NAME")] = None,
+    methods: Annotated[
+        list[str] | None,
+        Option("--method", "-m", metavar="NAME...", help="Methods; see `popout methods`."),
+    ] = None,
+    models: Annotated[
+        list[Path] | None,
+        Option("--model", metavar="FILE", help="A model made by `popout learn`. Repeatable."),
+    ] = None,
+    refine: Annotated[
+        bool | None,
+        Option("--refine/--no-refine", help="Only with, or only without. By default both."),
+    ] = None,
+    preset: options.Preset = "default",
+    settings: options.Settings = None,
+    timed: Annotated[
+        int, Option("--timed", min=0, metavar="N", help="Photos to time each method on.")
+    ] = 9,
+    csv: scores.Csv = None,
+    markdown: scores.Markdown = None,
+    latex: scores.Latex = None,
+    report: scores.Report = None,
+    plots: scores.Plots = None,
+    device: options.Device = "cpu",
+    max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run methods on photos, with and without refinement, and score them against masks."""
+    one_blas_thread()
+    import cv2
+
+    from popout.evaluation.comparison import compare
+    from popout.evaluation.contenders import contenders
+    from popout.evaluation.exports import Exports
+    from popout.io.pairing import pair
+
+    if more_methods and not methods:
+        raise SettingError(f"unexpected {more_methods[0]!r}: methods follow --method")
+    pairs = pair(images, masks)
+    exports = Exports(csv, markdown, latex, report, plots)
+    pictures = [path for one in pairs for path in (one.first, one.second)]
+    exports.check([*pictures, *(models or ())], [images, masks])
+    chosen = contenders(
+        [*(methods or ()), *(more_methods or ())],
+        models or (),
+        refine=refine,
+        preset=preset,
+        device=device,
+        max_megapixels=max_megapixels,
+        parameters=options.parsed_settings(settings),
+    )
+    cv2.setNumThreads(1)  # Photos run in parallel, and times are those of one thread.
+    entries = compare(
+        pairs,
+        chosen,
+        threads=jobs,
+        timed=timed,
+        clock=time.process_time if device == "cpu" else time.perf_counter,
+        progress=progress,
+        skipped=lambda error: complain(str(error)),
+    )
+    scores.print_scores(entries, as_json)
+    facts = {"Photos": str(images), "Masks": str(masks), "Preset": preset}
+    if settings:
+        facts["Settings"] = ", ".join(settings)
+    if left_out := len(pairs) - entries[0].evaluation.count:
+        facts["Left out"] = f"{left_out} of {len(pairs)} photos, for every method"
+        say(f"Left out {facts['Left out']}")
+    exports.write(entries, facts)
+    if left_out:
+        raise Exit(1)

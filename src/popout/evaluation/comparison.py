@@ -1,0 +1,133 @@
+"""Running several methods on one set of photos and masks."""
+
+import statistics
+import time
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from functools import partial
+
+import numpy as np
+
+from popout.arrays import Bools, Floats, Ints
+from popout.errors import InputError
+from popout.evaluation.confusion import ratio
+from popout.evaluation.contenders import Contender
+from popout.evaluation.entry import Case, Entry
+from popout.evaluation.run import mask_and_segments
+from popout.evaluation.scores import MapScores, score_map
+from popout.evaluation.summary import Summary
+from popout.evaluation.threads import in_order
+from popout.features.maps import resized
+from popout.io.masks import read_mask
+from popout.io.pairing import Pair
+from popout.io.photo import Photo
+from popout.pipeline import Pipeline
+from popout.result import Subject
+from popout.scene import Scene
+
+Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+
+
+def compare(
+    pairs: Sequence[Pair],
+    contenders: Sequence[Contender],
+    *,
+    threads: int | None = None,
+    timed: int = 0,
+    clock: Callable[[], float] = time.process_time,
+    progress: Progress = lambda description, total: nullcontext(lambda: None),
+    skipped: Callable[[InputError], None] | None = None,
+) -> list[Entry]:
+    """Score each contender on every pair of photo and mask, and time it on `timed` of them.
+
+    A pair that cannot be read raises, or is told to `skipped` and left out for all contenders.
+    """
+    pipelines = [contender.pipeline for contender in contenders]
+
+    def attempt(pair: Pair) -> list[MapScores] | InputError:
+        try:
+            return score_pair(pipelines, pair)
+        except InputError as error:
+            return error
+
+    summaries = [Summary() for _ in contenders]
+    scored: list[Pair] = []
+    with (
+        progress("Scoring", len(pairs)) as advance,
+        closing(in_order(attempt, pairs, threads)) as outcomes,
+    ):
+        for pair, outcome in zip(pairs, outcomes, strict=True):
+            if not isinstance(outcome, InputError):
+                scored.append(pair)
+                for summary, scores in zip(summaries, outcome, strict=True):
+                    summary.add(pair.name, scores)
+            elif skipped is None:
+                raise outcome
+            else:
+                skipped(outcome)
+            advance()
+    evaluations = [summary.finished() for summary in summaries]
+
+    count = min(timed, len(scored))
+    spread = [scored[index * len(scored) // count] for index in range(count)]
+    with progress("Timing", count) as advance:
+        times = _milliseconds(pipelines, spread, clock, advance)
+    return [
+        Entry(
+            contender.name,
+            evaluation,
+            partial(_case, contender.pipeline, scored),
+            refined=contender.pipeline.refiner is not None,
+            milliseconds=milliseconds,
+        )
+        for contender, evaluation, milliseconds in zip(contenders, evaluations, times, strict=True)
+    ]
+
+
+def score_pair(pipelines: Sequence[Pipeline], pair: Pair) -> list[MapScores]:
+    """The scores of each pipeline. They share the photo's features, and equal methods a prior."""
+    scene = Scene(Photo(pair.first, min(pipeline.max_megapixels for pipeline in pipelines)))
+    mask, segments = mask_and_segments(pair.second, scene)
+    priors: dict[Hashable, Floats] = {}
+    scores = []
+    for pipeline in pipelines:
+        if pipeline.detector not in priors:
+            priors[pipeline.detector] = pipeline.prior(scene)
+        scores.append(_scores(pipeline.subject(scene, priors[pipeline.detector]), mask, segments))
+    return scores
+
+
+def _scores(subject: Subject, mask: Bools, segments: Ints) -> MapScores:
+    saliency = resized(subject.map, (mask.shape[1], mask.shape[0]))
+    scores = score_map(saliency, mask, segments)
+    chosen = saliency > subject.threshold
+    areas = np.count_nonzero(chosen) + np.count_nonzero(mask)
+    scores.measures["mask_dice"] = float(ratio(2 * np.count_nonzero(chosen & mask), areas))
+    return scores
+
+
+def _milliseconds(
+    pipelines: Sequence[Pipeline],
+    pairs: Iterable[Pair],
+    clock: Callable[[], float],
+    advance: Callable[[], None],
+) -> list[float | None]:
+    """Median times from a decoded photo to its map.
+
+    Scoring has warmed every pipeline up, but cannot time them: there the first to need a feature
+    pays for all. Here each runs alone, on a scene of its own.
+    """
+    seconds: list[list[float]] = [[] for _ in pipelines]
+    for pair in pairs:
+        rgb = Photo(pair.first, pipelines[0].max_megapixels).pixels().flattened()
+        for pipeline, times in zip(pipelines, seconds, strict=True):
+            started = clock()
+            _ = pipeline(rgb).map
+            times.append(clock() - started)
+        advance()
+    return [1e3 * statistics.median(times) if times else None for times in seconds]
+
+
+def _case(pipeline: Pipeline, pairs: Sequence[Pair], index: int) -> Case:
+    subject = pipeline(pairs[index].first)
+    return Case(subject.photo, read_mask(pairs[index].second), subject.map)
