@@ -3,12 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from importlib import resources
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from popout.arrays import Floats
+from popout.features.elements import Elements, elements
 from popout.networks.hardware import Hardware
-from popout.parameters import Parameterised
-from popout.scene import Scene
+from popout.once import once
+from popout.parameters import Parameterised, parameter
+from popout.scene import Scene, per_scene
+
+SUPERPIXEL_COMPACTNESS = 20.0
+SUPERPIXEL_SHRINK = 2
 
 Prior = Callable[[Scene], Floats]
 """Gives a scene's saliency in 0..1, at any resolution. Safe to call from many threads."""
@@ -37,3 +46,26 @@ class PlainDetector(Detector):
 
     @abstractmethod
     def saliency(self, scene: Scene) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class SuperpixelDetector(PlainDetector):
+    """A detector that reasons about SLIC regions and their mean colours."""
+
+    superpixels: int = parameter(200, "number of superpixels of the method", low=2, high=1000)
+
+    def elements(self, scene: Scene) -> Elements:
+        return _scene_elements(scene, self.superpixels)
+
+
+@per_scene
+def _scene_elements(scene: Scene, count: int) -> Elements:
+    regions = scene.superpixels(count, SUPERPIXEL_COMPACTNESS, SUPERPIXEL_SHRINK)
+    return elements(regions, scene.lab())
+
+
+@once
+def fitted_arrays(method: str) -> dict[str, NDArray[Any]]:
+    """What the method's script in training/ wrote beside its module."""
+    with resources.files("popout.detectors").joinpath(f"{method}.npz").open("rb") as file:
+        return dict(np.load(file))

@@ -40,6 +40,11 @@ def region_means(labels: Ints, values: Floats | Bytes) -> Floats:
     return (np.bincount(flat, values.ravel()) / np.bincount(flat)).astype(np.float32)
 
 
+def region_vectors(labels: Ints, picture: Floats | Bytes) -> Floats:
+    """`region_means` of each channel of an HxWxC picture, with shape (regions, C)."""
+    return np.column_stack([region_means(labels, plane) for plane in picture.transpose(2, 0, 1)])
+
+
 @kernel
 def chi_squared(histograms: Floats, first: Ints, second: Ints) -> Floats:
     """Half the chi-squared distance between the listed rows: 0..1 for rows that sum to 1."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popout.arrays import Floats
+from popout.features.odds import gaussian
 
 Picture = TypeVar("Picture", bound=NDArray[Any])
 
@@ -29,9 +30,22 @@ def resized(picture: Picture, size: tuple[int, int]) -> Picture:
     return resized(result, size)
 
 
+def with_long_side(picture: Picture, side: float) -> Picture:
+    """Resized in proportion, so that the longer side has this many pixels."""
+    scale = side / max(picture.shape[:2])
+    height, width = (max(1, round(length * scale)) for length in picture.shape[:2])
+    return resized(picture, (width, height))
+
+
 def stretched(values: NDArray[Any], least_range: float = 1e-6) -> Floats:
     """Scaled to span 0..1. Values that span less than `least_range` are flat and become 0."""
     low, spread = values.min(), np.ptp(values)
     if spread < least_range:
         return np.zeros(values.shape, np.float32)
     return ((values - low) / spread).astype(np.float32, copy=False)
+
+
+def centre_gaussian(shape: tuple[int, ...], spread: float) -> Floats:
+    """A map of this (height, width), 1 in the middle. `spread` is a share of each side."""
+    down, across = (((np.arange(side) + 0.5) / side - 0.5).astype(np.float32) for side in shape)
+    return np.outer(gaussian(down**2, spread), gaussian(across**2, spread))

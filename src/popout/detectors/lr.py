@@ -1,0 +1,65 @@
+"""Shen and Wu: A unified approach to salient object detection via low rank matrix recovery, 2012.
+
+The feature transform and the colour prior are fitted on DUTS-TR (training/lr.py). Departures:
+segments are SLIC regions, not those of mean shift; first derivatives on a Gaussian pyramid stand
+for the steerable pyramid; and there is no face prior.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from popout.arrays import Bytes, Floats, Ints
+from popout.detectors.base import SuperpixelDetector, fitted_arrays
+from popout.features.colour import grey_bytes
+from popout.features.elements import Elements
+from popout.features.histograms import region_vectors
+from popout.features.low_rank import sparse_part
+from popout.features.maps import stretched
+from popout.features.odds import gaussian
+from popout.features.orientation import gabor_energies, pyramid, steered_slopes
+from popout.parameters import parameter
+from popout.scene import Scene
+
+LEVELS = 3
+STEERED_ORIENTATIONS = 4
+GABOR_ORIENTATIONS = 12
+CHROMA_BINS = 16
+
+
+def region_features(elements: Elements, rgb: Bytes) -> Floats:
+    """A column of 53 colour and texture features for each region, less their means over all."""
+    hue_and_saturation = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV_FULL)[..., :2]
+    maps = [rgb, hue_and_saturation]
+    for grey in pyramid(grey_bytes(rgb).astype(np.float32), LEVELS):
+        maps.append(elements.fitted(steered_slopes(grey, STEERED_ORIENTATIONS)))
+        maps.append(elements.fitted(gabor_energies(grey, GABOR_ORIENTATIONS)))
+    features = np.hstack([region_vectors(elements.regions.labels, one) for one in maps]) / 255
+    return (features - features.mean(axis=0)).T
+
+
+def chroma_bins(elements: Elements, rgb: Bytes) -> Ints:
+    """Each region's cell in the plane of normalised red and green."""
+    colours = region_vectors(elements.regions.labels, rgb) + 1
+    red, green, _ = (CHROMA_BINS * colours.T / colours.sum(axis=1)).astype(np.int32)
+    return red * CHROMA_BINS + green
+
+
+@dataclass(frozen=True)
+class LowRank(SuperpixelDetector):
+    """What a low-rank model of the regions' features cannot explain (Shen and Wu 2012)."""
+
+    name = "lr"
+
+    sparsity: float = parameter(0.04, "lambda, the cost of the sparse part", low=0.001, high=10)
+    spread: float = parameter(0.3, "deviation of the location prior", low=0.05, high=100)
+
+    def saliency(self, scene: Scene) -> Floats:
+        elements, fitted = self.elements(scene), fitted_arrays(self.name)
+        rgb = elements.fitted(scene.rgb)
+        location = gaussian(np.square(elements.regions.centres - 0.5).sum(axis=1), self.spread)
+        prior = location * fitted["colour_prior"][chroma_bins(elements, rgb)]
+        features = fitted["transform"] @ region_features(elements, rgb)
+        sparse = sparse_part(features * prior, self.sparsity)
+        return elements.painted(stretched(np.abs(sparse).sum(axis=0), 1e-4))

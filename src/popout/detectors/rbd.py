@@ -1,0 +1,56 @@
+"""Zhu, Liang, Wei and Sun: Saliency optimization from robust background detection, 2014.
+
+Departures: geodesics forgive the usual small step between neighbours, as those of `gs` do, and the
+two deviations are tuned. `preset="paper"` restores the deviations.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from popout.arrays import Floats
+from popout.detectors.base import SuperpixelDetector
+from popout.features.colour import NOTICEABLE_LAB_DISTANCE
+from popout.features.elements import Elements
+from popout.features.maps import stretched
+from popout.features.odds import gaussian
+from popout.parameters import Value, parameter
+from popout.scene import Scene
+
+CONNECTIVITY_SIGMA = 1.0
+LEAST_SMOOTHNESS = 0.1
+
+
+@dataclass(frozen=True)
+class RobustBackground(SuperpixelDetector):
+    """Contrast to the surfaces that are well connected to the frame (Zhu et al. 2014)."""
+
+    name = "rbd"
+    paper: ClassVar[Mapping[str, Value]] = {"reach": 0.25, "colour_sigma": 10.0}
+
+    reach: float = parameter(0.4, "deviation of the spatial weight", low=0.01, high=100)
+    colour_sigma: float = parameter(7.0, "deviation of the colour weights", low=1, high=1000)
+
+    def saliency(self, scene: Scene) -> Floats:
+        elements = self.elements(scene)
+        background = self.background_probability(elements)
+        near = gaussian(elements.squared_spacings, self.reach)
+        contrast = (elements.colour_distances * near) @ background
+        foreground = stretched(contrast, NOTICEABLE_LAB_DISTANCE)
+        return elements.painted(stretched(self._optimised(elements, foreground, background)))
+
+    def background_probability(self, elements: Elements) -> Floats:
+        """From boundary connectivity: a surface's length on the frame over the root of its area."""
+        geodesics = elements.geodesics(elements.adjacent_or_on_frame())
+        joined = gaussian(geodesics**2, self.colour_sigma)
+        connectivity = joined[:, elements.on_frame].sum(axis=1) / np.sqrt(joined.sum(axis=1))
+        return 1 - gaussian(connectivity**2, CONNECTIVITY_SIGMA)
+
+    def _optimised(self, elements: Elements, foreground: Floats, background: Floats) -> Floats:
+        """Least squares that pull regions to 1, to 0, and towards their similar neighbours."""
+        alike = gaussian(elements.colour_distances**2, self.colour_sigma)
+        smoothness = (alike + LEAST_SMOOTHNESS) * elements.adjacent
+        system = np.diag(foreground + background + smoothness.sum(axis=1)) - smoothness
+        return np.linalg.solve(system, foreground).astype(np.float32)

@@ -1,0 +1,60 @@
+"""What tells a salient superpixel from others (Kim et al. 2014, Table 1)."""
+
+import cv2
+import numpy as np
+
+from popout.arrays import Bytes, Floats
+from popout.features.colour import grey_bytes, lab_bytes
+from popout.features.elements import Elements
+from popout.features.histograms import chi_squared_matrix, region_histograms, region_vectors
+from popout.features.odds import gaussian
+from popout.features.pairwise import gaussian_shares, spatial_variances
+from popout.features.regions import Regions
+
+BINS = 8
+LOCAL_SIGMA = 0.25
+LIKENESS_SIGMA = 20 / 255
+# RGB, Lab, hue and saturation, among the channels of `colour_spaces`.
+_HISTOGRAM_CHANNELS = (slice(0, 3), slice(3, 6), slice(6, 7), slice(7, 8))
+
+
+def colour_spaces(rgb: Bytes) -> Bytes:
+    """HxWx8: RGB, Lab, hue and saturation."""
+    return np.dstack([rgb, lab_bytes(rgb), cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV_FULL)[..., :2]])
+
+
+def gradients(picture: Bytes) -> tuple[Floats, Floats]:
+    """Magnitudes in 0..1 and angles in radians, for each channel."""
+    across, down = (cv2.Sobel(picture, cv2.CV_32F, dx, 1 - dx, scale=1 / 1020) for dx in (1, 0))
+    magnitudes, angles = cv2.cartToPolar(across, down)
+    return np.minimum(magnitudes, 1), np.asarray(angles)
+
+
+def _histogram_contrasts(regions: Regions, channels: Bytes) -> list[Floats]:
+    counts = region_histograms(regions.labels, len(regions), channels // (256 // BINS), BINS)
+    shares = counts / regions.areas[:, None, None]
+    return [
+        chi_squared_matrix(shares[:, part].reshape(len(regions), -1).copy()).mean(axis=1)
+        for part in _HISTOGRAM_CHANNELS
+    ]
+
+
+def _oriented_gradients(regions: Regions, rgb: Bytes) -> Floats:
+    magnitudes, angles = gradients(grey_bytes(rgb))
+    bins = (angles * (BINS / np.pi)).astype(np.uint8)[..., None] % BINS
+    sums = region_histograms(regions.labels, len(regions), bins, BINS, magnitudes)
+    return sums[:, 0] / regions.areas[:, None]
+
+
+def region_descriptors(elements: Elements, rgb: Bytes) -> Floats:
+    """A row for each region. `rgb` has the size of the regions."""
+    regions, channels = elements.regions, colour_spaces(rgb)
+    colours = region_vectors(regions.labels, channels) / 255
+    near = gaussian_shares(elements.squared_spacings, LOCAL_SIGMA)
+    columns = [regions.centres, regions.areas / regions.areas.mean(), colours]
+    columns += [*_histogram_contrasts(regions, channels), _oriented_gradients(regions, rgb)]
+    for levels in colours.T:
+        squares = (levels[:, None] - levels) ** 2
+        spread = spatial_variances(gaussian(squares, LIKENESS_SIGMA), regions.centres)
+        columns += [squares.mean(axis=1), (squares * near).sum(axis=1), spread]
+    return np.column_stack(columns)

@@ -1,0 +1,65 @@
+"""A photo abstracted to regions of one colour each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from popout.arrays import Bools, Bytes, Floats, Ints
+from popout.features.colour import lab_units
+from popout.features.geodesic import geodesic_distances
+from popout.features.histograms import region_vectors
+from popout.features.maps import Picture, resized
+from popout.features.pairwise import distances, squared_distances
+from popout.features.regions import Regions
+
+
+@dataclass(frozen=True)
+class Elements:
+    """Matrices have a row and a column for each region."""
+
+    regions: Regions
+    colours: Floats
+    """The mean of each region, in CIE Lab."""
+    colour_distances: Floats
+    squared_spacings: Floats
+    """Between centres, with the picture's height and width as 1."""
+    adjacent: Bools
+    on_frame: Bools
+
+    def fitted(self, picture: Picture) -> Picture:
+        """At the size of the regions' labels."""
+        return _sized_like(picture, self.regions.labels)
+
+    def painted(self, values: Floats) -> Floats:
+        """The map in which each region has its value."""
+        return values.take(self.regions.labels)
+
+    def adjacent_or_on_frame(self) -> Bools:
+        """Links that also join a background which the subject cuts in two."""
+        return self.adjacent | np.outer(self.on_frame, self.on_frame)
+
+    def geodesics(self, links: Bools) -> Floats:
+        """The least colour change along paths of `links`.
+
+        The usual step to a region's most similar neighbour is free, or grain would add up over a
+        long way through the background (Wei et al. 2012).
+        """
+        steps = self.colour_distances
+        free = steps.min(axis=1, where=self.adjacent, initial=steps.max()).mean()
+        first, second = np.array(np.nonzero(np.triu(links, 1)), np.int32)
+        weights = np.maximum(steps[first, second] - free, 0)
+        return geodesic_distances(len(steps), first, second, weights)
+
+
+def _sized_like(picture: Picture, labels: Ints) -> Picture:
+    return resized(picture, (labels.shape[1], labels.shape[0]))
+
+
+def elements(regions: Regions, lab: Bytes) -> Elements:
+    """`lab` is as from `lab_bytes`, at any size."""
+    colours = lab_units(region_vectors(regions.labels, _sized_like(lab, regions.labels)))
+    adjacent = np.zeros((len(regions),) * 2, bool)
+    adjacent[regions.first, regions.second] = adjacent[regions.second, regions.first] = True
+    spacings = squared_distances(regions.centres)
+    on_frame = regions.frame_lengths > 0
+    return Elements(regions, colours, distances(colours), spacings, adjacent, on_frame)

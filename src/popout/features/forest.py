@@ -1,0 +1,27 @@
+"""Prediction by a random forest (Breiman 2001) that is stored as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from popout.arrays import Bytes, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """A row for each tree. Trees are complete: node n has the children 2n + 1 and 2n + 2."""
+
+    features: Bytes
+    thresholds: Floats
+    """A sample takes the second child if its feature exceeds this."""
+    leaves: Floats
+
+    def __call__(self, samples: Floats) -> Floats:
+        """The mean over the trees of the leaf that each row reaches."""
+        count, forks = self.features.shape
+        trees, rows = np.arange(count)[:, None], np.arange(len(samples))
+        nodes = np.zeros((count, len(samples)), np.intp)
+        for _ in range(forks.bit_length()):
+            values = samples[rows, self.features[trees, nodes]]
+            nodes = 2 * nodes + 1 + (values > self.thresholds[trees, nodes])
+        return self.leaves[trees, nodes - forks].mean(axis=0, dtype=np.float32)

@@ -1,0 +1,67 @@
+"""Fit the feature transform and the colour prior of `lr`, and write them into the package."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from popout.detectors import lr
+from popout.features.histograms import region_means
+from training import duts
+
+PAIR_STRIDE = 40
+STEPS = 40
+STEP_SIZE = 0.05
+RANK_REWARD = 0.1
+PSEUDO_COUNT = 20
+COLOUR_POWER = 0.5
+
+
+def _nuclear_gradient(matrix: np.ndarray) -> np.ndarray:
+    left, _, right = np.linalg.svd(matrix, full_matrices=False)
+    return left @ right
+
+
+def learned_transform(backgrounds: list[np.ndarray]) -> np.ndarray:
+    """The T of fixed norm under which background features have a small nuclear norm.
+
+    A reward for T's own nuclear norm keeps it from collapsing to one direction.
+    """
+    transform = np.eye(len(backgrounds[0]))
+    norm = np.linalg.norm(transform)
+    for _ in range(STEPS):
+        slopes = [_nuclear_gradient(transform @ one) @ one.T for one in backgrounds]
+        transform -= STEP_SIZE * (
+            np.mean(slopes, axis=0) - RANK_REWARD * _nuclear_gradient(transform)
+        )
+        transform *= norm / np.linalg.norm(transform)
+    return transform
+
+
+def colour_prior(bins: np.ndarray, salient: np.ndarray) -> np.ndarray:
+    """How often each chroma is salient, against the usual rate, and tempered."""
+    counts, hits = (np.bincount(bins, weights, lr.CHROMA_BINS**2) for weights in (None, salient))
+    return ((hits / salient.mean() + PSEUDO_COUNT) / (counts + PSEUDO_COUNT)) ** COLOUR_POWER
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("duts", type=Path, help="the DUTS-TR folder")
+    backgrounds, bins, salient = [], [], []
+    for pair in duts.split(parser.parse_args().duts)[0][::PAIR_STRIDE]:
+        scene, mask = pair.scene()
+        elements = lr.LowRank().elements(scene)
+        rgb = elements.fitted(scene.rgb)
+        truth = elements.fitted(mask.astype(np.float32))
+        salient.append(region_means(elements.regions.labels, truth) > 0.5)
+        backgrounds.append(lr.region_features(elements, rgb) * ~salient[-1])
+        bins.append(lr.chroma_bins(elements, rgb))
+    np.savez(
+        Path(lr.__file__).with_suffix(".npz"),
+        transform=np.float32(learned_transform(backgrounds)),
+        colour_prior=np.float32(colour_prior(np.concatenate(bins), np.concatenate(salient))),
+    )
+
+
+if __name__ == "__main__":
+    main()
