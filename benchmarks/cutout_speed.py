@@ -1,6 +1,6 @@
 """Time and memory of cut-outs and crop boxes of large JPEG files, beside Pillow and smartcrop.
 
-Run: python -m benchmarks.cutout_speed
+Run: pip install smartcrop && python -m benchmarks.cutout_speed
 """
 
 import argparse

@@ -87,9 +87,11 @@ class Subject:
     @property
     def objects(self) -> list[Object]:
         """The separate pieces of the mask, largest first, without specks."""
+        if self._working_size == self.photo.size or not self.found:
+            return self._working_objects()
         if self._objects is None:
             # Not through `map`, which would stay in memory beside a cut-out.
-            self._objects = find_objects(self._full_map(), self.threshold) if self.found else []
+            self._objects = find_objects(self._full_map(), self.threshold)
         return self._objects
 
     @property
