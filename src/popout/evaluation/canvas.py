@@ -10,6 +10,7 @@ from typing import Any
 from matplotlib import colormaps, style
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.typing import ColorType
 
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
@@ -58,9 +59,9 @@ def _compact(svg: bytes) -> bytes:
     return re.sub(rb'<path d="[^"]*"', rounded, svg)
 
 
-def colour(index: int) -> tuple[float, ...]:
+def colour(index: int) -> ColorType:
     """Ten strong colours, then their pale forms."""
-    return tuple(colormaps["tab20"]((2 * index + index // 10 % 2) % 20))
+    return colormaps["tab20"]((2 * index + index // 10 % 2) % 20)
 
 
 def shortened(label: str) -> str:

@@ -44,15 +44,15 @@ def contenders(
         if refine is False:
             raise SettingError(f"{name} is a parameter of refinement, which is off")
 
-    shared = {"preset": preset, "device": device, "threads": 1, "max_megapixels": max_megapixels}
+    shared: dict[str, Any] = {"preset": preset, "device": device, "max_megapixels": max_megapixels}
 
     def variants(kind: str, name: str, own: Iterable[str] = ()) -> Iterator[Contender]:
         for refined in (False, True) if refine is None else (refine,):
             taken = parameters.keys() & {*own, *(of_refiner if refined else ())}
             settings: dict[str, Any] = {kind: name, **{key: parameters[key] for key in taken}}
-            yield Contender(name, Pipeline(refine=refined, **settings | shared))
+            yield Contender(name, Pipeline(refine=refined, threads=1, **settings, **shared))
 
     chosen = [one for name, own in of_method.items() for one in variants("method", name, own)]
-    for path in dict.fromkeys(map(os.fspath, models)):
+    for path in dict.fromkeys(os.fspath(model) for model in models):
         chosen += variants("model", path)
     return chosen

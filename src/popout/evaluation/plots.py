@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.typing import ColorType
 
 from popout.evaluation.canvas import Plot, colour, legend, shortened
 from popout.evaluation.entry import Entry
@@ -34,9 +35,7 @@ def plots_of(entries: Sequence[Entry]) -> dict[str, Plot]:
     return {name: Plot(inches, partial(draw, entries)) for name, (inches, draw) in drawings.items()}
 
 
-def draw_curve(
-    axes: Axes, evaluation: Evaluation, tint: tuple[float, ...] | str, dashed: bool = False
-) -> Line2D:
+def draw_curve(axes: Axes, evaluation: Evaluation, tint: ColorType, dashed: bool = False) -> Line2D:
     """Precision against recall."""
     axes.set(xlim=(0, 1), ylim=(0, 1.02), xlabel="Recall", ylabel="Precision")
     curves = evaluation.curves
@@ -83,7 +82,7 @@ def _groups(entries: Sequence[Entry]) -> list[list[Entry]]:
 
 
 def _legend_of_groups(figure: Figure, groups: Sequence[Sequence[Entry]], dots: bool) -> None:
-    def sample(tint: tuple[float, ...] | str, unrefined: bool = False) -> Line2D:
+    def sample(tint: ColorType, unrefined: bool = False) -> Line2D:
         if dots:
             face = "white" if unrefined else tint
             return Line2D([], [], color=tint, marker="o", markerfacecolor=face, linestyle="")
