@@ -12,12 +12,12 @@ from popout import refinement
 from popout.arrays import Floats
 from popout.features.histograms import region_means
 from popout.refinement.appearance import appearance
-from popout.refinement.cues import prior_cues, region_cues
+from popout.refinement.cues import DECISIVENESS_CUES, prior_cues, region_cues
 from popout.refinement.judge import FILE_NAME, joined_cues
 from popout.refinement.local import FLAT, SHRINK, LocalRefiner
 from popout.refinement.similarity import softened_geodesics
 from training import duts
-from training.sample_priors import STRONG, WEAK
+from training.sample_priors import MIDDLING, STRONG, WEAK
 
 SEED = 0
 PAIR_STRIDE = 6
@@ -42,17 +42,22 @@ def main() -> None:
         look = appearance(scene, refiner.regions, SHRINK)
         distances = softened_geodesics(look)
         truth = region_means(look.regions.labels, mask[::SHRINK, ::SHRINK]) > 0.5
-        kinds = [random.choice([*STRONG]), *random.choice([*WEAK], WEAK_PRIORS_PER_PAIR, False)]
+        kinds = [
+            random.choice([*STRONG]),
+            *random.choice([*WEAK, *MIDDLING], WEAK_PRIORS_PER_PAIR, False),
+        ]
         for kind in kinds:
-            prior = (STRONG | WEAK)[kind](scene, mask, random)
+            prior = (STRONG | MIDDLING | WEAK)[kind](scene, mask, random)
             if np.ptp(prior) < FLAT:
                 continue
             prior = prior / prior.max()
-            priors.append(prior_cues(prior))
-            strong.append(kind in STRONG)
+            summary = prior_cues(prior)
+            if kind not in MIDDLING:
+                priors.append(summary[:DECISIVENESS_CUES])
+                strong.append(kind in STRONG)
             cues = region_cues(look, distances, prior[::SHRINK, ::SHRINK], refiner.contrast_sigma)
             kept = random.permutation(len(cues))[:REGIONS_PER_PRIOR]
-            regions.append(joined_cues(cues, priors[-1])[kept])
+            regions.append(joined_cues(cues, summary)[kept])
             salient.append(truth[kept])
 
     prior_scaler, region_scaler = StandardScaler(), StandardScaler()

@@ -84,9 +84,10 @@ def hazy_truth(scene: Scene, mask: Bools, random: np.random.Generator) -> Floats
 STRONG: dict[str, Maker] = {"unsure truth": unsure_truth, "blurred truth": blurred_truth}
 WEAK: dict[str, Maker] = {
     "ft": _method("ft"),
-    "transfer": _method("transfer"),
     "centre": centre,
     "detail": detail,
     "segment contrast": segment_contrast,
     "hazy truth": hazy_truth,
 }
+# Crisp but often wrong: called weak, these would teach the judge to doubt good maps too.
+MIDDLING: dict[str, Maker] = {"transfer": _method("transfer")}

@@ -11,6 +11,7 @@ from popout.refinement.initial_region import feature_distances, nearness
 
 _TINY = np.float32(1e-4)
 SUMMARY_SIDE = 64
+DECISIVENESS_CUES = 4
 DARK = 0.03
 BOTTOM = 0.9
 SPREAD_SIGMAS = (0.1, 0.3)
@@ -18,24 +19,24 @@ LIKENESS_SIGMA = 0.15
 
 
 def prior_cues(prior: Floats) -> Floats:
-    """Statistics of a prior that peaks at 1. A good one is black or white, and smooth."""
+    """Statistics of a prior that peaks at 1: `DECISIVENESS_CUES` of them, then its layout.
+
+    Only the former decide trust, so that a clean map is believed wherever its subject lies.
+    """
     # Sampling, not averaging: speckle must survive.
     small = cv2.resize(prior, (SUMMARY_SIDE,) * 2, interpolation=cv2.INTER_NEAREST)
     mass = small.mean() + _TINY
     far = cv2.dilate(small, np.ones((9, 9))) < 0.5
+    grey = (small > DARK) & (small < 1 - DARK)
     frame = np.concatenate([small[0], small[:, 0], small[:, -1]])
-    return np.array(
-        [
-            (small * (1 - small)).mean() / mass,
-            np.abs(small - cv2.medianBlur(small, 3)).mean() / mass,
-            np.sqrt((small * far).mean() / mass),
-            np.sqrt(np.median(frame)),
-            np.sqrt(frame.mean()),
-            (small < DARK).mean(),
-            np.sqrt(mass),
-        ],
-        np.float32,
-    )
+    decisiveness = [
+        (small * (1 - small)).mean() / mass,
+        np.abs(small - cv2.medianBlur(small, 3)).mean() / mass,
+        np.sqrt((small * far).mean() / mass),
+        grey.mean(),
+    ]
+    layout = np.sqrt([np.median(frame), frame.mean(), mass])
+    return np.array([*decisiveness, *layout], np.float32)
 
 
 def _weighted_means(weights: Floats, values: Floats) -> Floats:

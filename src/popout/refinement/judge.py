@@ -8,6 +8,7 @@ import numpy as np
 from popout.arrays import Floats
 from popout.features.odds import sigmoid
 from popout.once import once
+from popout.refinement.cues import DECISIVENESS_CUES
 
 FILE_NAME = "judge.npz"
 # Trust is exactly 1 before the sigmoid gets there, so that good priors skip the region model.
@@ -23,7 +24,7 @@ class Judge:
     output_weights: Floats
 
     def trust(self, prior_cues: Floats) -> float:
-        chance = sigmoid(_affine(prior_cues, self.trust_weights))
+        chance = sigmoid(_affine(prior_cues[:DECISIVENESS_CUES], self.trust_weights))
         return float(np.clip((chance - TRUST_MARGIN) / (1 - 2 * TRUST_MARGIN), 0, 1))
 
     def region_log_odds(self, region_cues: Floats, prior_cues: Floats) -> Floats:

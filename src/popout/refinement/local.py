@@ -36,7 +36,7 @@ class Balance:
 
 
 WEAK = Balance(prior=0, smoothed_prior=0, first_guess=1.2, likelihood=1, vote=0.3, reach=0.1)
-STRONG = Balance(prior=0.8, smoothed_prior=0.6, first_guess=0, likelihood=1, vote=0.8, reach=0.03)
+STRONG = Balance(prior=1, smoothed_prior=0.3, first_guess=0, likelihood=0.6, vote=0.8, reach=0.03)
 
 
 def balance_at(trust: float) -> Balance:
