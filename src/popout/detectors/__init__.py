@@ -7,10 +7,12 @@ from popout.detectors.base import Detector
 from popout.parameters import unknown
 
 DEFAULT_METHOD = "fast"
+# Listed once: it takes as long as the fastest methods do.
+_MODULES = {module.name for module in pkgutil.iter_modules(__path__)}
 
 
 def method_names() -> list[str]:
-    return sorted({module.name for module in pkgutil.iter_modules(__path__)} - {"base"})
+    return sorted(_MODULES - {"base"})
 
 
 def detector_class(name: str) -> type[Detector]:

@@ -51,8 +51,7 @@ def _patches(lab: Floats, side: float) -> _Patches:
     )
     windows = sliding_window_view(padded, (PATCH, PATCH), (0, 1))[::STRIDE, ::STRIDE]
     colours = (windows.reshape(-1, PATCH**2) @ _BASIS).reshape(height * width, -1)
-    sides = np.float32([height, width]) / max(height, width)
-    return _Patches((height, width), colours, grid_points(height, width) * sides)
+    return _Patches((height, width), colours, grid_points(height, width))
 
 
 def distinctness(own: _Patches, others: list[_Patches], count: int) -> Floats:

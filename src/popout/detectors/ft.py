@@ -7,12 +7,10 @@ import numpy as np
 
 from popout.arrays import Floats
 from popout.detectors.base import PlainDetector
-from popout.features.colour import LIGHTNESS_SCALE
+from popout.features.colour import LIGHTNESS_SCALE, NOTICEABLE_LAB_DISTANCE
 from popout.features.maps import stretched
 from popout.parameters import parameter
 from popout.scene import Scene
-
-NOTICEABLE_LAB_DISTANCE = 2.3
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,8 @@ class GraphBased(PlainDetector):
     def saliency(self, scene: Scene) -> Floats:
         channels = intensity_and_opponents(with_long_side(scene.rgb, SIDE))
         height, width = with_long_side(channels, self.nodes).shape[:2]
-        squared = squared_distances(grid_points(height, width) * np.float32([height, width]))
-        wide, narrow = (gaussian(squared, share * self.nodes) for share in (self.reach, self.focus))
+        squared = squared_distances(grid_points(height, width))
+        wide, narrow = gaussian(squared, self.reach), gaussian(squared, self.focus)
 
         levels = pyramid(channels, LEVELS)
         kinds = (

@@ -12,6 +12,7 @@ import numpy as np
 
 from popout.arrays import Bools, Bytes, Floats, Ints
 from popout.detectors.base import SuperpixelDetector, fitted_arrays
+from popout.features.colour import NOTICEABLE_LAB_DISTANCE
 from popout.features.descriptors import colour_spaces, gradients, region_descriptors
 from popout.features.forest import Forest
 from popout.features.histograms import region_vectors
@@ -62,8 +63,9 @@ class ColourTransform(SuperpixelDetector):
         rgb = elements.fitted(scene.rgb)
         forest = Forest(**fitted_arrays(self.name))
         initial = stretched(forest(region_descriptors(elements, rgb)))
-        if not initial.any():
-            return elements.painted(initial)
+        # By position alone, the forest would find a subject in a flat photo too.
+        if not initial.any() or elements.colour_distances.max() < NOTICEABLE_LAB_DISTANCE:
+            return elements.painted(np.zeros_like(initial))
         trimap = (initial >= self.foreground_above, initial <= self.background_below)
         by_colour = colour_saliency(colour_transform(elements.regions.labels, rgb), *trimap)
         by_place = spatial_saliency(elements.squared_spacings, *trimap)

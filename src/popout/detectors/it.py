@@ -35,13 +35,14 @@ def normalised(feature: Floats) -> Floats:
 
 def centre_surround(levels: list[Floats]) -> Floats:
     """For each channel, the sum of the normalised differences between fine and coarse levels."""
-    total = np.zeros(levels[MAP_LEVEL].transpose(2, 0, 1).shape, np.float32)
+    rows, columns, channels = levels[MAP_LEVEL].shape
+    total = np.zeros((channels, rows, columns), np.float32)
     for centre in CENTRES:
         height, width = levels[centre].shape[:2]
         for step in SURROUND_STEPS:
             difference = np.abs(levels[centre] - resized(levels[centre + step], (width, height)))
             for channel, feature in enumerate(difference.transpose(2, 0, 1)):
-                total[channel] += resized(normalised(feature), (total.shape[2], total.shape[1]))
+                total[channel] += resized(normalised(feature), (columns, rows))
     return total
 
 

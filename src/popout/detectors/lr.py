@@ -7,12 +7,11 @@ for the steerable pyramid; and there is no face prior.
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from popout.arrays import Bytes, Floats, Ints
 from popout.detectors.base import SuperpixelDetector, fitted_arrays
-from popout.features.colour import grey_bytes
+from popout.features.colour import grey_bytes, hue_and_saturation
 from popout.features.elements import Elements
 from popout.features.histograms import region_vectors
 from popout.features.low_rank import sparse_part
@@ -30,8 +29,7 @@ CHROMA_BINS = 16
 
 def region_features(elements: Elements, rgb: Bytes) -> Floats:
     """A column of 53 colour and texture features for each region, less their means over all."""
-    hue_and_saturation = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV_FULL)[..., :2]
-    maps = [rgb, hue_and_saturation]
+    maps: list[Bytes | Floats] = [rgb, hue_and_saturation(rgb)]
     for grey in pyramid(grey_bytes(rgb).astype(np.float32), LEVELS):
         maps.append(elements.fitted(steered_slopes(grey, STEERED_ORIENTATIONS)))
         maps.append(elements.fitted(gabor_energies(grey, GABOR_ORIENTATIONS)))

@@ -1,7 +1,7 @@
 """Zhu, Liang, Wei and Sun: Saliency optimization from robust background detection, 2014.
 
 Departures: geodesics forgive the usual small step between neighbours, as those of `gs` do, and the
-two deviations are tuned. `preset="paper"` restores the deviations.
+two deviations and the background's weight are tuned. `preset="paper"` restores those three.
 """
 
 from collections.abc import Mapping
@@ -28,10 +28,15 @@ class RobustBackground(SuperpixelDetector):
     """Contrast to the surfaces that are well connected to the frame (Zhu et al. 2014)."""
 
     name = "rbd"
-    paper: ClassVar[Mapping[str, Value]] = {"reach": 0.25, "colour_sigma": 10.0}
+    paper: ClassVar[Mapping[str, Value]] = {
+        "reach": 0.25,
+        "colour_sigma": 10.0,
+        "background_pull": 1.0,
+    }
 
     reach: float = parameter(0.4, "deviation of the spatial weight", low=0.01, high=100)
     colour_sigma: float = parameter(7.0, "deviation of the colour weights", low=1, high=1000)
+    background_pull: float = parameter(3.0, "weight of the background term", low=0.1, high=100)
 
     def saliency(self, scene: Scene) -> Floats:
         elements = self.elements(scene)
@@ -52,5 +57,5 @@ class RobustBackground(SuperpixelDetector):
         """Least squares that pull regions to 1, to 0, and towards their similar neighbours."""
         alike = gaussian(elements.colour_distances**2, self.colour_sigma)
         smoothness = (alike + LEAST_SMOOTHNESS) * elements.adjacent
-        system = np.diag(foreground + background + smoothness.sum(axis=1)) - smoothness
-        return np.linalg.solve(system, foreground).astype(np.float32)
+        pulls = foreground + self.background_pull * background + smoothness.sum(axis=1)
+        return np.linalg.solve(np.diag(pulls) - smoothness, foreground).astype(np.float32)

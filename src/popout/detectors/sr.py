@@ -1,6 +1,7 @@
 """Hou and Zhang: Saliency detection: a spectral residual approach, 2007.
 
-Departures: the small picture is always square, and the final blur is narrower than the paper's.
+Each of red, green and blue has its own residual. Departures: the small picture is always square,
+and the final blur has a deviation of 3 pixels, not 8.
 """
 
 from dataclasses import dataclass
@@ -8,13 +9,23 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import Bytes, Floats
 from popout.detectors.base import PlainDetector
 from popout.features.maps import stretched
 from popout.parameters import parameter
 from popout.scene import Scene
 
 SPECTRUM_WINDOW = (3, 3)
+
+
+def residual_energy(channel: Bytes) -> Floats:
+    """The squared picture that keeps the phases, and the log amplitudes less their local mean."""
+    spectrum = cv2.dft(channel.astype(np.float32), flags=cv2.DFT_COMPLEX_OUTPUT)
+    waves = spectrum.view(np.complex64)[..., 0]
+    waves *= np.exp(-cv2.blur(np.log(np.abs(waves) + 1), SPECTRUM_WINDOW))
+    # The mean brightness says nothing about where the subject is.
+    waves[0, 0] = 0
+    return np.square(cv2.idft(spectrum, flags=cv2.DFT_REAL_OUTPUT))
 
 
 @dataclass(frozen=True)
@@ -27,13 +38,8 @@ class SpectralResidual(PlainDetector):
     blur: float = parameter(3.0, "deviation of the final blur, in those pixels", low=0.1, high=50)
 
     def saliency(self, scene: Scene) -> Floats:
-        # OpenCV averages much faster over a whole number of pixels.
-        larger = cv2.resize(scene.grey(), (3 * self.side,) * 2)
-        grey = cv2.resize(larger, (self.side,) * 2, interpolation=cv2.INTER_AREA)
-        if not np.ptp(grey):
-            return np.zeros(grey.shape, np.float32)
-        spectrum = cv2.dft(grey.astype(np.float32), flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)
-        trend = cv2.blur(np.log1p(np.abs(spectrum[..., 0])), SPECTRUM_WINDOW)
-        residual = spectrum * np.exp(-trend)[..., None]
-        waves = cv2.idft(residual.view(np.float32)).view(np.complex64)[..., 0]
-        return stretched(cv2.GaussianBlur(np.abs(waves) ** 2, (0, 0), self.blur))
+        # OpenCV averages much faster over two pixels than over a fraction of them.
+        larger = cv2.resize(scene.rgb, (2 * self.side,) * 2)
+        small = cv2.resize(larger, (self.side,) * 2, interpolation=cv2.INTER_AREA)
+        energy = np.sum([residual_energy(channel) for channel in small.transpose(2, 0, 1)], axis=0)
+        return stretched(cv2.GaussianBlur(energy, (0, 0), self.blur))

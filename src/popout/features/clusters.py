@@ -28,7 +28,7 @@ def principal_splits(points: Floats, weights: Floats, count: int) -> Bools:
         variances, axes = np.linalg.eigh(covariances)
         beyond = ((points - means[:, None]) @ axes[..., -1:])[..., 0] > 0
         halves = np.stack([members & beyond, members & ~beyond], axis=1)
-        scatters = variances[:, -1] * (members @ weights) * halves.any(axis=2).all(axis=1)
+        scatters = variances[:, -1] * (members @ weights) * (halves.sum(axis=2).min(axis=1) > 0)
         return list(zip(scatters, members, halves, strict=True))
 
     clusters = cuts(np.ones((1, len(points)), bool))

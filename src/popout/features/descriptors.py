@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from popout.arrays import Bytes, Floats
-from popout.features.colour import grey_bytes, lab_bytes
+from popout.features.colour import grey_bytes, hue_and_saturation, lab_bytes
 from popout.features.elements import Elements
 from popout.features.histograms import chi_squared_matrix, region_histograms, region_vectors
 from popout.features.odds import gaussian
@@ -20,14 +20,13 @@ _HISTOGRAM_CHANNELS = (slice(0, 3), slice(3, 6), slice(6, 7), slice(7, 8))
 
 def colour_spaces(rgb: Bytes) -> Bytes:
     """HxWx8: RGB, Lab, hue and saturation."""
-    return np.dstack([rgb, lab_bytes(rgb), cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV_FULL)[..., :2]])
+    return np.dstack([rgb, lab_bytes(rgb), hue_and_saturation(rgb)])
 
 
 def gradients(picture: Bytes) -> tuple[Floats, Floats]:
-    """Magnitudes in 0..1 and angles in radians, for each channel."""
+    """Magnitudes in 0..1 and angles in 0..2 pi, for each channel."""
     across, down = (cv2.Sobel(picture, cv2.CV_32F, dx, 1 - dx, scale=1 / 1020) for dx in (1, 0))
-    magnitudes, angles = cv2.cartToPolar(across, down)
-    return np.minimum(magnitudes, 1), np.asarray(angles)
+    return np.sqrt(across**2 + down**2).clip(max=1), np.arctan2(down, across) + np.float32(np.pi)
 
 
 def _histogram_contrasts(regions: Regions, channels: Bytes) -> list[Floats]:

@@ -40,7 +40,8 @@ def gabor_energies(grey: Floats, orientations: int) -> Floats:
         [cv2.filter2D(grey, -1, one) for one in _gabor_pair(angle)]
         for angle in _angles(orientations)
     ]
-    return np.dstack([cv2.magnitude(even, odd) for even, odd in responses])
+    # Not cv2.magnitude, whose last bit depends on where in memory an array lies.
+    return np.dstack([np.sqrt(even**2 + odd**2) for even, odd in responses])
 
 
 def steered_slopes(grey: Floats, orientations: int) -> Floats:

@@ -28,10 +28,9 @@ def gaussian_shares(squared: Floats, sigma: float) -> Floats:
 
 
 def grid_points(height: int, width: int) -> Floats:
-    """(y, x) of each cell's middle, row by row, with the grid's height and width as 1."""
-    return ((np.indices((height, width)).reshape(2, -1).T + 0.5) / (height, width)).astype(
-        np.float32
-    )
+    """(y, x) of each cell's middle, row by row, with the grid's longer side as 1."""
+    cells = np.indices((height, width), np.float32).reshape(2, -1).T
+    return (cells + 0.5) / max(height, width)
 
 
 def spatial_variances(weights: Floats, positions: Floats) -> Floats:
