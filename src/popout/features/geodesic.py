@@ -5,27 +5,44 @@ import numpy as np
 from popout.arrays import Floats, Ints
 from popout.kernel import kernel
 
-_LANES = 32
-
 
 def geodesic_distances(count: int, first: Ints, second: Ints, weights: Floats) -> Floats:
-    """All shortest path lengths in an undirected graph. An edge of weight 0 is still an edge."""
-    distances = np.full((count, -(-count // _LANES) * _LANES), np.inf, np.float32)
-    distances[first, second] = distances[second, first] = weights
-    distances[np.arange(count), np.arange(count)] = 0
-    _floyd_warshall(distances, np.empty_like(distances[0]))
-    return distances[:, :count]
+    """All shortest path lengths in an undirected graph. An edge of weight 0 is still an edge.
+
+    By vertex elimination (Planken, de Weerdt and van der Krogt 2012). Regions are numbered down
+    the picture, so each links to few earlier ones, and the time is far below cubic.
+    """
+    links = np.full((count, count), np.inf, np.float32)
+    links[first, second] = links[second, first] = weights
+    distances = np.full((count, count), np.inf, np.float32)
+    _eliminate(links)
+    _add_back(links, distances)
+    return distances
 
 
 @kernel
-def _floyd_warshall(distances: Floats, onward: Floats) -> None:
-    """Cubic, yet on a few hundred regions its vector loop beats Dijkstra's heap."""
-    for via in range(len(distances)):
-        for end in range(len(onward)):
-            onward[end] = distances[via, end]
-        for start in range(len(distances)):
-            leg = onward[start]
-            if leg < np.inf:
-                for end in range(len(onward)):
-                    detour, direct = leg + onward[end], distances[start, end]
-                    distances[start, end] = detour if detour < direct else direct
+def _shorten(row: Floats, leg: np.float32, onward: Floats, ends: int) -> None:
+    for end in range(ends):
+        detour, direct = leg + onward[end], row[end]
+        row[end] = detour if detour < direct else direct
+
+
+@kernel
+def _eliminate(links: Floats) -> None:
+    """From the last vertex down, links its earlier neighbours by the paths through it."""
+    for via in range(len(links) - 1, 0, -1):
+        for start in range(via):
+            if links[via, start] < np.inf:
+                _shorten(links[start], links[via, start], links[via], start)
+
+
+@kernel
+def _add_back(links: Floats, distances: Floats) -> None:
+    """A vertex reaches all earlier ones through its links, and their distances are known."""
+    for start in range(len(links)):
+        for via in range(start):
+            if links[start, via] < np.inf:
+                _shorten(distances[start], links[start, via], distances[via], start)
+        distances[start, start] = 0
+        for end in range(start):
+            distances[end, start] = distances[start, end]

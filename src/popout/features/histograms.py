@@ -46,25 +46,28 @@ def region_vectors(labels: Ints, picture: Floats | Bytes) -> Floats:
 
 
 @kernel
+def _chi_squared(histograms: Floats, first: int, second: int) -> np.float32:
+    total = np.float32(0)
+    for index in range(histograms.shape[1]):
+        one, other = histograms[first, index], histograms[second, index]
+        total += (one - other) ** 2 / (one + other + np.float32(1e-12))
+    return total / np.float32(2)
+
+
+@kernel
 def chi_squared(histograms: Floats, first: Ints, second: Ints) -> Floats:
     """Half the chi-squared distance between the listed rows: 0..1 for rows that sum to 1."""
     distances = np.empty(len(first), np.float32)
     for pair in range(len(first)):
-        one, other = histograms[first[pair]], histograms[second[pair]]
-        total = np.float32(0)
-        for index in range(len(one)):
-            total += (one[index] - other[index]) ** 2 / (
-                one[index] + other[index] + np.float32(1e-12)
-            )
-        distances[pair] = total / 2
+        distances[pair] = _chi_squared(histograms, first[pair], second[pair])
     return distances
 
 
+@kernel
 def chi_squared_matrix(histograms: Floats) -> Floats:
     """`chi_squared` between every two rows."""
-    count = len(histograms)
-    upper = np.tri(count, k=-1, dtype=bool).T
-    first, second = np.array(np.nonzero(upper), np.int32)
-    distances = np.zeros((count, count), np.float32)
-    distances[upper] = chi_squared(histograms, first, second)
-    return distances + distances.T
+    distances = np.empty((len(histograms), len(histograms)), np.float32)
+    for one in range(len(histograms)):
+        for other in range(one + 1):
+            distances[one, other] = distances[other, one] = _chi_squared(histograms, one, other)
+    return distances
