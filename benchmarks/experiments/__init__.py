@@ -1,0 +1,1 @@
+"""The experiments of the two papers, on ECSSD and SED2."""
