@@ -24,8 +24,9 @@ Weights = dict[str, Tensor]
 
 def normalised(photos: Tensor) -> Tensor:
     """NxHxWx3 bytes as the Nx3xHxW floats that ImageNet backbones expect."""
-    mean, deviation = _IMAGENET_STATISTICS.to(photos.device).unbind()
-    return ((photos.float() - mean) / deviation).permute(0, 3, 1, 2)
+    mean, deviation = _IMAGENET_STATISTICS.to(photos.device)[..., None, None].unbind()
+    # Planes first: ONNX Runtime broadcasts slowly over a last axis of three.
+    return (photos.permute(0, 3, 1, 2).float() - mean) / deviation
 
 
 class FoldedConvolution(nn.Module):
