@@ -7,7 +7,9 @@ import numpy as np
 
 from popout.arrays import Floats
 from popout.features.odds import sigmoid
+from popout.learning.cues import SMOOTHED_MAP_CUES
 from popout.learning.sample import Sample
+from popout.learning.validation import THRESHOLDS, dice_curve
 
 HIDDEN = 24
 STEPS = 600
@@ -18,7 +20,9 @@ PIXELS_PER_EXAMPLE = 4000
 PIXELS_AT_ONCE = 8192
 RIM = 9
 SUFFICIENT_DICE = 0.85
-PLAIN_SLOPE = 12
+QUIRK_DICE = 0.02
+MIDDLING = np.abs(THRESHOLDS - 0.5) < 0.21
+MAP_SLOPE, MAP_MIDPOINT = 10, 0.45
 UNSEEN_LOG_ODDS = 1
 
 
@@ -57,14 +61,51 @@ def pixel_sample(cues: Floats, mask: Floats, fold: int, random: np.random.Genera
 
 
 def fit_classifier(pixels: Sample, without_fold: int | None = None) -> Classifier:
+    """The fitted network, steadied by the transferred map unless that is much worse alone.
+
+    With few photos the network learns their quirks too. Thin subjects need all of it.
+    """
+    pixels = pixels.rows(pixels.folds != without_fold)
+    network = _fitted_network(pixels)
+    steadied = _mixed_with_map(network, 0.5)
+    return steadied if _dice(steadied, pixels) > _dice(network, pixels) - QUIRK_DICE else network
+
+
+def unvalidated_classifier(pixels: Sample) -> Classifier:
+    """For a lone example, which was matched to itself and so makes every cue look reliable."""
+    network = _fitted_network(pixels)
+    map_alone = _mixed_with_map(network, 1)
+    if _dice(map_alone, pixels) > SUFFICIENT_DICE:
+        return map_alone
+    # Other photos will match less well than this one did.
+    return replace(network, output_bias=network.output_bias + UNSEEN_LOG_ODDS)
+
+
+def _dice(classifier: Classifier, pixels: Sample) -> float:
+    probabilities = classifier(pixels.inputs.T.astype(np.float32))
+    return float(dice_curve(probabilities, pixels.targets[:, 0] > 0.5)[MIDDLING].max())
+
+
+def _mixed_with_map(network: Classifier, share: float) -> Classifier:
+    """Log-odds that come to `share` from the transferred map, through one more hidden unit."""
+    unit = np.zeros((len(network.hidden_weights), 1), np.float32)
+    unit[SMOOTHED_MAP_CUES] = 1
+    return Classifier(
+        np.hstack([network.hidden_weights, unit]),
+        np.append(network.hidden_biases, np.float32(0)),
+        np.append(network.output_weights * (1 - share), np.float32(share * MAP_SLOPE)),
+        network.output_bias * np.float32(1 - share) - np.float32(share * MAP_SLOPE * MAP_MIDPOINT),
+    )
+
+
+def _fitted_network(pixels: Sample) -> Classifier:
     """Minimises cross-entropy with Adam."""
     # Every fit starts alike, so a threshold found with some folds suits the fit to all.
     random = np.random.default_rng(0)
-    used = pixels.folds != without_fold
-    rows, targets = pixels.inputs[used].astype(np.float32), pixels.targets[used, 0]
+    rows, targets = pixels.inputs.astype(np.float32), pixels.targets[:, 0]
     centre, spread = rows.mean(axis=0), rows.std(axis=0) + np.float32(0.05)
     rows = (rows - centre) / spread
-    chances = pixels.weights[used].astype(float)
+    chances = pixels.weights.astype(float)
     batches = random.choice(len(rows), (STEPS, BATCH), p=chances / chances.sum())
 
     shapes = ((rows.shape[1], HIDDEN), HIDDEN, HIDDEN, 1)
@@ -91,15 +132,3 @@ def fit_classifier(pixels: Sample, without_fold: int | None = None) -> Classifie
             value -= rate * momentum / (np.sqrt(energy) + 1e-6)
     weights = network.hidden_weights / spread[:, None]
     return Classifier(weights, network.hidden_biases - centre @ weights, *parameters[2:])
-
-
-def unvalidated_classifier(pixels: Sample) -> Classifier:
-    """For a lone example, which was matched to itself and so makes every cue look reliable."""
-    found, truth = pixels.inputs[:, 0] > 0.5, pixels.targets[:, 0] > 0.5
-    if 2 * np.sum(found & truth) < SUFFICIENT_DICE * (found.sum() + truth.sum()):
-        # Too thin for the transferred map alone. Other photos will match less well than this one.
-        fitted = fit_classifier(pixels)
-        return replace(fitted, output_bias=fitted.output_bias + UNSEEN_LOG_ODDS)
-    first_cue = np.eye(pixels.inputs.shape[1], 1, dtype=np.float32)
-    zero, slope = np.zeros(1, np.float32), np.full(1, PLAIN_SLOPE, np.float32)
-    return Classifier(first_cue, zero, slope, slope * np.float32(-0.5))

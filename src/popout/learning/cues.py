@@ -24,6 +24,8 @@ from popout.learning.views import View
 from popout.transfer.contrast import background_contrast, hsv_bins
 
 CUES = 25
+SMOOTHED_MAP_CUES = [0, 5]
+"""These add up to the transferred map, smoothed up to the photo's edges."""
 SAMPLES_PER_CELL = 4
 SELF_RIDGE = 2.0
 DETAIL_SIGMAS = (1, 2, 4)

@@ -1,7 +1,8 @@
 """A bounded, weighted sample of any number of training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,15 +35,17 @@ class Sample:
     def __len__(self) -> int:
         return len(self.weights)
 
+    def rows(self, chosen: NDArray[Any]) -> "Sample":
+        return Sample(*(array[chosen] for array in vars(self).values()))
+
     def thinned(self, limit: int, random: np.random.Generator) -> "Sample":
         """At most `limit` rows, by priority sampling: weighted sums keep their expected values."""
         if len(self) <= limit:
             return self
         priorities = self.weights / (1 - random.random(len(self)))
         order = np.argsort(-priorities)
-        kept = np.sort(order[:limit])
-        weights = self.weights[kept].clip(np.float32(priorities[order[limit]]))
-        return Sample(self.inputs[kept], self.targets[kept], weights, self.folds[kept])
+        kept = self.rows(np.sort(order[:limit]))
+        return replace(kept, weights=kept.weights.clip(np.float32(priorities[order[limit]])))
 
 
 class Reservoir:
