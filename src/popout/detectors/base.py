@@ -48,11 +48,15 @@ class PlainDetector(Detector):
     def saliency(self, scene: Scene) -> Floats: ...
 
 
+def superpixel_count(default: int) -> int:
+    return parameter(default, "number of superpixels of the method", low=2, high=1000)
+
+
 @dataclass(frozen=True)
 class SuperpixelDetector(PlainDetector):
     """A detector that reasons about SLIC regions and their mean colours."""
 
-    superpixels: int = parameter(200, "number of superpixels of the method", low=2, high=1000)
+    superpixels: int = superpixel_count(200)
 
     def elements(self, scene: Scene) -> Elements:
         return _scene_elements(scene, self.superpixels)

@@ -1,6 +1,6 @@
 """Wei, Wen, Zhu and Sun: Geodesic saliency using background priors, 2012.
 
-This is the version on superpixels, which some papers call SP. Departure: the free step is
+This is the version on superpixels, which some papers call SP. Departure: the usual step is
 subtracted from every edge, where the paper only zeroes the edges below it.
 """
 
@@ -18,6 +18,15 @@ from popout.scene import Scene
 
 POSITION_WEIGHT = 3
 SIMILAR_SHARE = 0.2
+
+
+def usual_step(elements: Elements) -> float:
+    """The mean distance to a region's most similar neighbour.
+
+    Unless that much is free, grain adds up over a long way through the background.
+    """
+    steps = elements.colour_distances
+    return float(steps.min(axis=1, where=elements.adjacent, initial=steps.max()).mean())
 
 
 def frame_saliency(elements: Elements) -> Floats:
@@ -43,6 +52,6 @@ class GeodesicSaliency(SuperpixelDetector):
 
     def saliency(self, scene: Scene) -> Floats:
         elements = self.elements(scene)
-        to_frame = elements.geodesics(elements.adjacent)[:, elements.on_frame]
+        to_frame = elements.geodesics(elements.adjacent, usual_step(elements))[:, elements.on_frame]
         lengths = (to_frame + self.frame_cost * frame_saliency(elements)).min(axis=1)
         return elements.painted(stretched(lengths, NOTICEABLE_LAB_DISTANCE))

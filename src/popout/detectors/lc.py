@@ -13,9 +13,6 @@ from popout.detectors.base import PlainDetector
 from popout.features.maps import stretched
 from popout.scene import Scene
 
-_LEVELS = np.arange(256, dtype=np.float32)
-_LEVEL_DISTANCES = np.abs(_LEVELS[:, None] - _LEVELS)
-
 
 @dataclass(frozen=True)
 class LuminanceContrast(PlainDetector):
@@ -25,8 +22,8 @@ class LuminanceContrast(PlainDetector):
 
     def saliency(self, scene: Scene) -> Floats:
         grey = scene.grey()
-        shares = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel() / grey.size
-        present = shares > 0
-        table = np.zeros(256, np.float32)
-        table[present] = stretched((_LEVEL_DISTANCES @ shares)[present])
-        return np.asarray(cv2.LUT(grey, table))
+        counts = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel()
+        # One level up is a step away from every darker pixel, and towards every other.
+        darker = counts.cumsum() - counts
+        contrast = (2 * darker - grey.size).cumsum(dtype=np.float64)
+        return np.asarray(cv2.LUT(grey, stretched(contrast.clip(max=contrast[counts > 0].max()))))

@@ -1,7 +1,6 @@
 """Zhu, Liang, Wei and Sun: Saliency optimization from robust background detection, 2014.
 
-Departures: geodesics forgive the usual small step between neighbours, as those of `gs` do, and the
-two deviations and the background's weight are tuned. `preset="paper"` restores those three.
+Departures: contrast reaches further and the background pulls harder, unless the preset is `paper`.
 """
 
 from collections.abc import Mapping
@@ -28,14 +27,10 @@ class RobustBackground(SuperpixelDetector):
     """Contrast to the surfaces that are well connected to the frame (Zhu et al. 2014)."""
 
     name = "rbd"
-    paper: ClassVar[Mapping[str, Value]] = {
-        "reach": 0.25,
-        "colour_sigma": 10.0,
-        "background_pull": 1.0,
-    }
+    paper: ClassVar[Mapping[str, Value]] = {"reach": 0.25, "background_pull": 1.0}
 
     reach: float = parameter(0.4, "deviation of the spatial weight", low=0.01, high=100)
-    colour_sigma: float = parameter(7.0, "deviation of the colour weights", low=1, high=1000)
+    colour_sigma: float = parameter(10.0, "deviation of the colour weights", low=1, high=1000)
     background_pull: float = parameter(3.0, "weight of the background term", low=0.1, high=100)
 
     def saliency(self, scene: Scene) -> Floats:
@@ -48,7 +43,9 @@ class RobustBackground(SuperpixelDetector):
 
     def background_probability(self, elements: Elements) -> Floats:
         """From boundary connectivity: a surface's length on the frame over the root of its area."""
-        geodesics = elements.geodesics(elements.adjacent_or_on_frame())
+        # Links along the frame join a background that the subject cuts in two.
+        links = elements.adjacent | np.outer(elements.on_frame, elements.on_frame)
+        geodesics = elements.geodesics(links)
         joined = gaussian(geodesics**2, self.colour_sigma)
         connectivity = joined[:, elements.on_frame].sum(axis=1) / np.sqrt(joined.sum(axis=1))
         return 1 - gaussian(connectivity**2, CONNECTIVITY_SIGMA)

@@ -34,21 +34,11 @@ class Elements:
         """The map in which each region has its value."""
         return values.take(self.regions.labels)
 
-    def adjacent_or_on_frame(self) -> Bools:
-        """Links that also join a background which the subject cuts in two."""
-        return self.adjacent | np.outer(self.on_frame, self.on_frame)
-
-    def geodesics(self, links: Bools) -> Floats:
-        """The least colour change along paths of `links`.
-
-        The usual step to a region's most similar neighbour is free, or grain would add up over a
-        long way through the background (Wei et al. 2012).
-        """
-        steps = self.colour_distances
-        free = steps.min(axis=1, where=self.adjacent, initial=steps.max()).mean()
+    def geodesics(self, links: Bools, free_step: float = 0) -> Floats:
+        """The least colour change along paths of `links`, less `free_step` at each of them."""
         first, second = np.array(np.nonzero(np.triu(links, 1)), np.int32)
-        weights = np.maximum(steps[first, second] - free, 0)
-        return geodesic_distances(len(steps), first, second, weights)
+        weights = np.maximum(self.colour_distances[first, second] - free_step, 0)
+        return geodesic_distances(len(links), first, second, weights)
 
 
 def _sized_like(picture: Picture, labels: Ints) -> Picture:
