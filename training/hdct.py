@@ -14,7 +14,7 @@ from popout.features.histograms import region_means
 from training import duts
 
 SEED = 0
-PAIR_STRIDE = 16
+PAIR_STRIDE = 10
 REGIONS_PER_PAIR = 60
 TREES = 32
 DEPTH = 10

@@ -1,9 +1,9 @@
 """Kim, Han, Tai and Kim: Salient region detection via high-dimensional color transform, 2014.
 
 Departures: the forest is small and fitted on DUTS-TR (training/hdct.py); its descriptors have a
-plain histogram of gradients for HOG, and no singular value feature; the trimap comes from two
-thresholds on the forest's map, not from multi-level Otsu thresholds in tiles; and the least
-squares have a ridge.
+plain histogram of gradients for HOG, and two colour distances to the frame instead of the singular
+value feature; the trimap comes from two thresholds on the forest's map, not from multi-level Otsu
+thresholds in tiles; and the least squares have a ridge.
 """
 
 from dataclasses import dataclass
@@ -55,8 +55,8 @@ class ColourTransform(SuperpixelDetector):
 
     name = "hdct"
 
-    foreground_above: float = parameter(0.65, "the trimap's upper threshold", low=0.5, high=1)
-    background_below: float = parameter(0.3, "the trimap's lower threshold", low=0, high=0.5)
+    foreground_above: float = parameter(0.55, "the trimap's upper threshold", low=0.5, high=1)
+    background_below: float = parameter(0.4, "the trimap's lower threshold", low=0, high=0.5)
 
     def saliency(self, scene: Scene) -> Floats:
         elements = self.elements(scene)

@@ -1,4 +1,4 @@
-"""What tells a salient superpixel from others (Kim et al. 2014, Table 1)."""
+"""What tells a salient superpixel from others (after Kim et al. 2014)."""
 
 import cv2
 import numpy as np
@@ -7,6 +7,7 @@ from popout.arrays import Bytes, Floats
 from popout.features.colour import grey_bytes, hue_and_saturation, lab_bytes
 from popout.features.elements import Elements
 from popout.features.histograms import chi_squared_matrix, region_histograms, region_vectors
+from popout.features.maps import stretched
 from popout.features.odds import gaussian
 from popout.features.pairwise import gaussian_shares, spatial_variances
 from popout.features.regions import Regions
@@ -52,6 +53,8 @@ def region_descriptors(elements: Elements, rgb: Bytes) -> Floats:
     near = gaussian_shares(elements.squared_spacings, LOCAL_SIGMA)
     columns = [regions.centres, regions.areas / regions.areas.mean(), colours]
     columns += [*_histogram_contrasts(regions, channels), _oriented_gradients(regions, rgb)]
+    for lengths in (elements.colour_distances, elements.geodesics(elements.adjacent)):
+        columns.append(stretched(lengths[:, elements.on_frame].mean(axis=1)))
     for levels in colours.T:
         squares = (levels[:, None] - levels) ** 2
         spread = spatial_variances(gaussian(squares, LIKENESS_SIGMA), regions.centres)
