@@ -63,7 +63,7 @@ def _converted(name: str, value: Value, default: object, rule: Rule) -> Value:
     number: float = math.nan
     if isinstance(value, (str, Integral if whole else Real)) and not isinstance(value, bool):
         try:
-            number = int(value) if whole else float(value)  # type: ignore[arg-type]
+            number = int(value) if whole else float(value)
         except ValueError:
             number = math.nan
     if not rule.low <= number <= rule.high:

@@ -49,3 +49,8 @@ def centre_gaussian(shape: tuple[int, ...], spread: float) -> Floats:
     """A map of this (height, width), 1 in the middle. `spread` is a share of each side."""
     down, across = (((np.arange(side) + 0.5) / side - 0.5).astype(np.float32) for side in shape)
     return np.outer(gaussian(down**2, spread), gaussian(across**2, spread))
+
+
+def magnitude(first: NDArray[Any], second: NDArray[Any]) -> Floats:
+    # Not cv2.magnitude, whose last bit depends on where in memory an array lies.
+    return np.sqrt(first**2 + second**2)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from popout.arrays import Floats
+from popout.features.maps import magnitude
 
 WAVELENGTH = 5.0
 SIGMA = 2.0
@@ -40,8 +41,7 @@ def gabor_energies(grey: Floats, orientations: int) -> Floats:
         [cv2.filter2D(grey, -1, one) for one in _gabor_pair(angle)]
         for angle in _angles(orientations)
     ]
-    # Not cv2.magnitude, whose last bit depends on where in memory an array lies.
-    return np.dstack([np.sqrt(even**2 + odd**2) for even, odd in responses])
+    return np.dstack([magnitude(even, odd) for even, odd in responses])
 
 
 def steered_slopes(grey: Floats, orientations: int) -> Floats:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from popout.arrays import Bytes, Floats
 from popout.features.colour import lab_bytes
 from popout.features.edge_aware import smoothed_along
-from popout.features.maps import resized
+from popout.features.maps import magnitude, resized
 from popout.features.odds import sigmoid
 from popout.features.slic import slic
 from popout.learning.layout import shaped_like
@@ -102,8 +102,8 @@ def _detail(lab: Bytes) -> Iterator[Floats]:
         )
         # The sum and the difference of the Hessian's eigenvalues.
         yield relative((xx + yy) * sigma**2)
-        yield relative(cv2.magnitude(xx - yy, 2 * xy) * sigma**2)
-        yield relative(cv2.magnitude(dx, dy) * sigma)
+        yield relative(magnitude(xx - yy, 2 * xy) * sigma**2)
+        yield relative(magnitude(dx, dy) * sigma)
         yield relative(smooth - ground)
     for colour in colours:
         ground = _blurred(colour, 8)

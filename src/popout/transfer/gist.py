@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from popout.arrays import Floats
-from popout.features.maps import resized
+from popout.features.maps import magnitude, resized
 from popout.scene import Scene, per_scene
 from popout.transfer.windows import Integral, areas
 
@@ -40,7 +40,7 @@ def _energies(scene: Scene) -> list[Integral]:
     for _ in range(PYRAMID_LEVELS):
         half = (len(grey) // 2,) * 2
         energy = [
-            resized(cv2.magnitude(cv2.filter2D(grey, -1, even), cv2.filter2D(grey, -1, odd)), half)
+            resized(magnitude(cv2.filter2D(grey, -1, even), cv2.filter2D(grey, -1, odd)), half)
             for even, odd in _gabor_bank()
         ]
         levels.append(Integral(np.dstack(energy)))
