@@ -1,5 +1,7 @@
 """The `popout` command. Each module of `commands` holds one subcommand, named like the module."""
 
+import atexit
+import gc
 import pkgutil
 import sys
 import warnings
@@ -50,6 +52,8 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit with its status."""
     # Pillow's remarks on odd files name no file; those that matter become errors that do.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    # Collecting Numba's many objects at exit would take a quarter of a one-photo run.
+    atexit.register(gc.freeze)
     try:
         application()(arguments, prog_name="popout")
     except PopoutError as error:
