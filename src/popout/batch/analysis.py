@@ -39,8 +39,11 @@ def _pipeline(analysis: Analysis, threads: int, model_stamp: object) -> Callable
     }
     if analysis.of_priors:
         return RefinementPipeline(**shared)
-    if analysis.model is not None:
-        shared["model"] = analysis.model
     return Pipeline(
-        analysis.method, refine=analysis.refine, device=analysis.device, threads=threads, **shared
+        analysis.method,
+        model=analysis.model,
+        refine=analysis.refine,
+        device=analysis.device,
+        threads=threads,
+        **shared,
     )

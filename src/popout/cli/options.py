@@ -78,6 +78,11 @@ def parsed_settings(settings: list[str] | None) -> dict[str, str]:
     return parsed
 
 
+def sorted_settings(settings: list[str] | None) -> tuple[tuple[str, str], ...]:
+    """The same in a fixed order, so that a second run knows them as unchanged."""
+    return tuple(sorted(parsed_settings(settings).items()))
+
+
 def map_kind(mask: bool, overlay: bool) -> Literal["map", "mask", "overlay"]:
     if mask and overlay:
         raise SettingError("choose one of --mask and --overlay")

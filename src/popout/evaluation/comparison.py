@@ -3,7 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import closing
 from functools import partial
 
 import numpy as np
@@ -22,10 +22,9 @@ from popout.io.masks import read_mask
 from popout.io.pairing import Pair
 from popout.io.photo import Photo
 from popout.pipeline import Pipeline
+from popout.progress import Progress, silent
 from popout.result import Subject
 from popout.scene import Scene
-
-Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 
 
 def compare(
@@ -35,7 +34,7 @@ def compare(
     threads: int | None = None,
     timed: int = 0,
     clock: Callable[[], float] = time.process_time,
-    progress: Progress = lambda description, total: nullcontext(lambda: None),
+    progress: Progress = silent,
     skipped: Callable[[InputError], None] | None = None,
 ) -> list[Entry]:
     """Score each contender on every pair of photo and mask, and time it on `timed` of them.

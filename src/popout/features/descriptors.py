@@ -7,7 +7,7 @@ from popout.arrays import Bytes, Floats
 from popout.features.colour import grey_bytes, hue_and_saturation, lab_bytes
 from popout.features.elements import Elements
 from popout.features.histograms import chi_squared_matrix, region_histograms, region_vectors
-from popout.features.maps import stretched
+from popout.features.maps import magnitude, stretched
 from popout.features.odds import gaussian
 from popout.features.pairwise import gaussian_shares, spatial_variances
 from popout.features.regions import Regions
@@ -27,7 +27,7 @@ def colour_spaces(rgb: Bytes) -> Bytes:
 def gradients(picture: Bytes) -> tuple[Floats, Floats]:
     """Magnitudes in 0..1 and angles in 0..2 pi, for each channel."""
     across, down = (cv2.Sobel(picture, cv2.CV_32F, dx, 1 - dx, scale=1 / 1020) for dx in (1, 0))
-    return np.sqrt(across**2 + down**2).clip(max=1), np.arctan2(down, across) + np.float32(np.pi)
+    return magnitude(across, down).clip(max=1), np.arctan2(down, across) + np.float32(np.pi)
 
 
 def _histogram_contrasts(regions: Regions, channels: Bytes) -> list[Floats]:

@@ -19,10 +19,10 @@ from popout.learning.examples import Example
 from popout.learning.layout import Layout
 from popout.learning.matcher import Matcher, MatcherFit, faint_peak, window_sample
 from popout.learning.model import Model
-from popout.learning.progress import Progress, shown
 from popout.learning.sample import Reservoir
 from popout.learning.validation import dice_curve
 from popout.learning.views import View, views_of
+from popout.progress import Progress, shown
 from popout.refinement import refiner_class
 from popout.scene import Scene
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popout.arrays import Floats
+from popout.features.pairwise import squared_distances
 from popout.learning.sample import FOLDS, Sample
 from popout.learning.views import View
-from popout.transfer.prototypes import squared_distances
 
 PROTOTYPES = 1536
 SHARPNESS = 1.0

@@ -11,11 +11,11 @@ from popout.learning.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
 from popout.learning.examples import Example, Sources, listed_examples
 from popout.learning.layout import DETAIL_RANGE, Layout, thickness
 from popout.learning.model import Model, ModelSource, as_model, running_descriptor
-from popout.learning.progress import Progress, shown, silent
 from popout.learning.sample import FOLDS
 from popout.learning.validation import THRESHOLDS, Choice
 from popout.networks.hardware import Hardware, available_threads
 from popout.parameters import unknown
+from popout.progress import Progress, shown, silent
 
 STORED_WINDOWS, STORED_PIXELS = 6_000, 20_000
 

@@ -7,6 +7,7 @@ from popout.arrays import Bools, Bytes, Floats
 from popout.features.histograms import chi_squared_matrix, region_means
 from popout.features.maps import resized, stretched
 from popout.features.odds import gaussian
+from popout.features.pairwise import squared_distances
 from popout.features.regions import Regions
 from popout.refinement.appearance import Appearance
 
@@ -25,9 +26,7 @@ def feature_distances(look: Appearance) -> Floats:
 
 def nearness(regions: Regions, sigma: float) -> Floats:
     """The spatial weight of Eq. 2, between every two regions."""
-    y, x = regions.centres.T
-    squared = (y[:, None] - y) ** 2 + (x[:, None] - x) ** 2
-    return gaussian(squared, sigma)
+    return gaussian(squared_distances(regions.centres), sigma)
 
 
 def contrast(look: Appearance, sigma: float) -> Floats:

@@ -3,14 +3,10 @@
 import numpy as np
 
 from popout.arrays import Floats
-from popout.features.colour import LIGHTNESS_SCALE
-from popout.features.geodesic import geodesic_distances
-from popout.features.histograms import region_means
-from popout.features.maps import resized, stretched
+from popout.features.elements import elements
+from popout.features.maps import stretched
 from popout.features.odds import gaussian
-from popout.features.regions import Regions
 from popout.scene import Scene, per_scene
-from popout.transfer.prototypes import squared_distances
 from popout.transfer.windows import Integral, areas, extents
 
 REGIONS = 300
@@ -21,17 +17,6 @@ CONNECTED_COLOUR = 10.0
 NEAR = 0.3
 
 
-def _region_colours(scene: Scene, regions: Regions) -> Floats:
-    """Mean Lab colour of each region."""
-    lab = resized(scene.lab(), regions.labels.shape[::-1])
-    means = np.column_stack([region_means(regions.labels, lab[..., c]) for c in range(3)])
-    return np.asarray((means - (0, 128, 128)) / (LIGHTNESS_SCALE, 1, 1), np.float32)
-
-
-def _distances(points: Floats) -> Floats:
-    return np.sqrt(squared_distances(points, points).clip(0))
-
-
 def _weighted_mean(values: Floats, weights: Floats) -> Floats:
     return (values * weights).sum(axis=1) / (weights.sum(axis=-1) + 1e-6)
 
@@ -40,12 +25,12 @@ def _weighted_mean(values: Floats, weights: Floats) -> Floats:
 def region_cues(scene: Scene) -> Floats:
     """For each superpixel, several classical measures of standing out, each in 0..1."""
     regions = scene.superpixels(REGIONS, COMPACTNESS, 2)
-    colours = _region_colours(scene, regions)
-    difference, apart = _distances(colours), _distances(regions.centres)
+    parts = elements(regions, scene.lab())
+    colours, difference, framing = parts.colours, parts.colour_distances, parts.on_frame
+    apart = np.sqrt(parts.squared_spacings)
     steps = difference[regions.first, regions.second]
-    grain = np.quantile(steps, 0.3) if len(steps) else 0
-    path = geodesic_distances(len(regions), regions.first, regions.second, (steps - grain).clip(0))
-    framing = regions.frame_lengths > 0
+    grain = float(np.quantile(steps, 0.3)) if len(steps) else 0
+    path = parts.geodesics(parts.adjacent, grain)
     alike, joined = gaussian(difference**2, SIMILAR_COLOUR), gaussian(path**2, CONNECTED_COLOUR)
     # Zhu et al.'s boundary connectivity: how much of a stretch of one colour lies on the frame.
     backdrop = 1 - gaussian(joined[:, framing].sum(axis=1) ** 2 / joined.sum(axis=1), 1)

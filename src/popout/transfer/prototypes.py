@@ -5,13 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from popout.arrays import Floats, Ints
-
-
-def squared_distances(queries: Floats, stored: Floats) -> Floats:
-    distances = (-2 * queries) @ stored.T
-    distances += np.einsum("ij,ij->i", queries, queries)[:, None]
-    distances += np.einsum("ij,ij->i", stored, stored)
-    return distances
+from popout.features.pairwise import squared_distances
 
 
 @dataclass(frozen=True, eq=False)

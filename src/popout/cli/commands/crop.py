@@ -66,6 +66,6 @@ def command(
         margin or CropRecipe.margin,
         favour_top,
     )
-    parameters = tuple(sorted(options.parsed_settings(settings).items()))
+    parameters = options.sorted_settings(settings)
     analysis = Analysis(method, model, refine, preset, device, max_megapixels, parameters)
     Batch(output, format, quality, jobs, force, as_json).run(inputs, analysis, recipe)

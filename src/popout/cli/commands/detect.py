@@ -32,6 +32,6 @@ def command(
 
     output = options.required_output(output, inputs, as_json)
     recipe = MapRecipe(keep, options.map_kind(mask, overlay))
-    parameters = tuple(sorted(options.parsed_settings(settings).items()))
+    parameters = options.sorted_settings(settings)
     analysis = Analysis(method, model, refine, preset, device, max_megapixels, parameters)
     Batch(output, format, quality, jobs, force, as_json).run(inputs, analysis, recipe)

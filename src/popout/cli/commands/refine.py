@@ -35,7 +35,7 @@ def command(
 
     output = options.required_output(output, [images, maps], as_json)
     recipe = MapRecipe(keep, options.map_kind(mask, overlay))
-    parameters = tuple(sorted(options.parsed_settings(settings).items()))
+    parameters = options.sorted_settings(settings)
     analysis = Analysis(
         preset=preset, max_megapixels=max_megapixels, parameters=parameters, of_priors=True
     )
