@@ -15,6 +15,8 @@ Value = bool | int | float | str | PathLike[str]
 Default = TypeVar("Default", bool, int, float, str)
 
 PRESETS = ("default", "paper")
+# Arguments of the pipelines that are no parameters: `--set` must not reach them.
+_OPTIONS = {"device", "max_megapixels", "method", "model", "preset", "refine"}
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -47,6 +49,22 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> SettingError:
     close = difflib.get_close_matches(name, names, n=1)
     hint = f"did you mean {close[0]!r}? " if close else ""
     return SettingError(f"unknown {kind} {name!r}; {hint}known: {', '.join(names) or 'none'}")
+
+
+def parsed_settings(settings: Iterable[str] | None) -> tuple[tuple[str, str], ...]:
+    """The names and values of `--set`, in a fixed order so that equal settings compare equal."""
+    parsed = {}
+    for setting in settings or ():
+        name, equals, value = setting.partition("=")
+        name = name.strip().replace("-", "_")
+        if not (name and equals):
+            raise SettingError(f"--set takes KEY=VALUE, not {setting!r}")
+        if name in _OPTIONS:
+            raise SettingError(f"{name} is not a parameter: use --{name.replace('_', '-')}")
+        if name in ("threads", "self"):
+            raise SettingError(f"{name} is not a parameter; `popout methods` lists them")
+        parsed[name] = value.strip()
+    return tuple(sorted(parsed.items()))
 
 
 def _converted(name: str, value: Value, default: object, rule: Rule) -> Value:

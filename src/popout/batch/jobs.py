@@ -1,15 +1,18 @@
 """One photo's work. A job holds paths and settings, so any executor can run it anywhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from popout.batch.analysis import Analysis
 from popout.batch.recipes import Facts, Recipe
-from popout.errors import PopoutError
+from popout.errors import PopoutError, SettingError
 from popout.io.atomic import write_atomically
 from popout.io.defaults import DEFAULT_QUALITY
-from popout.io.encode import encode
+from popout.io.encode import NO_ALPHA_IN_JPEG, encode
+from popout.io.photo import Source
+from popout.result import Subject
 
 PIPE = "-"
 
@@ -22,6 +25,18 @@ class Task:
     recipe: Recipe
     format: str = "png"
     quality: int = DEFAULT_QUALITY
+
+    def __post_init__(self) -> None:
+        if self.format == "jpeg" and self.recipe.transparent:
+            raise SettingError(NO_ALPHA_IN_JPEG)
+
+    def subject(self, sources: Sequence[Source], threads: int) -> Subject:
+        """`sources` are the photo, and for refinement its map."""
+        return self.analysis.pipeline(threads)(*sources).keep(self.recipe.keep)
+
+    def encoded(self, subject: Subject) -> list[bytes]:
+        """A file's content for each of the recipe's tags."""
+        return [encode(each, self.format, self.quality) for each in self.recipe.pictures(subject)]
 
     def files(self) -> list[Path]:
         """What every job reads."""
@@ -68,13 +83,11 @@ def run(job: Job) -> Record:
     """Does not raise: one bad file must not stop the others."""
     task, facts = job.task, {}
     try:
-        subject = task.analysis.pipeline(job.threads)(*job.sources).keep(task.recipe.keep)
+        subject = task.subject(job.sources, job.threads)
         facts = task.recipe.facts(subject)
         if job.outputs == ():
             return Record(job.name, "done", facts=facts)
-        encoded = [
-            encode(each, task.format, task.quality) for each in task.recipe.pictures(subject)
-        ]
+        encoded = task.encoded(subject)
         if job.outputs is None:
             return Record(job.name, "done", facts=facts, picture=encoded[0])
         for path, content in zip(job.outputs, encoded, strict=True):

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from PIL import Image
 
@@ -65,33 +65,46 @@ def _common_facts(subject: Subject) -> Facts:
 
 @dataclass(frozen=True)
 class MapRecipe(Recipe):
-    kind: Literal["map", "mask", "overlay"] = "map"
+    mask: bool = False
+    overlay: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.mask and self.overlay:
+            raise SettingError("choose one of --mask and --overlay")
 
     def pictures(self, subject: Subject) -> Iterator[Image.Image]:
-        draw = {"map": subject.map_image, "mask": subject.mask_image, "overlay": subject.overlay}
-        yield draw[self.kind]()
+        if self.overlay:
+            yield subject.overlay()
+        else:
+            yield subject.mask_image() if self.mask else subject.map_image()
 
 
 @dataclass(frozen=True)
 class CutoutRecipe(Recipe):
-    background: str = "transparent"
+    background: str | bytes = "transparent"
+    """As the command takes it, or an uploaded picture."""
     trim: bool = False
-    margin: str = "0"
+    margin: str | None = None
+    """Implies `trim`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         backdrop(self.background)
-        margin_pixels(self.margin, 0)
+        margin_pixels(self.margin or 0, 0)
 
     @property
     def transparent(self) -> bool:
         return backdrop(self.background) is None
 
     def files(self) -> list[Path]:
-        return [Path(self.background)] if isinstance(backdrop(self.background), Photo) else []
+        if isinstance(self.background, str) and isinstance(backdrop(self.background), Photo):
+            return [Path(self.background)]
+        return []
 
     def pictures(self, subject: Subject) -> Iterator[Image.Image]:
-        yield subject.cutout(self.background, trim=self.trim, margin=self.margin)
+        trim = self.trim or self.margin is not None
+        yield subject.cutout(self.background, trim=trim, margin=self.margin or 0)
 
 
 @dataclass(frozen=True)
@@ -99,14 +112,15 @@ class CropRecipe(Recipe):
     aspects: tuple[str, ...] = ()
     size: str | None = None
     tight: bool = False
-    margin: str = TIGHT_MARGIN
+    margin: str | None = None
+    """Implies `tight`."""
     favour_top: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (self.aspects or self.size or self.tight):
+        if not (self.aspects or self.size or self.tight or self.margin):
             raise SettingError("crop needs --aspect, --size or --tight")
-        margin_pixels(self.margin, 0)
+        margin_pixels(self.margin or 0, 0)
         if self.size is not None:
             pixel_size(self.size)
         for aspect in self.aspects:
@@ -119,9 +133,8 @@ class CropRecipe(Recipe):
         return {**tagged} if tagged else {"_tight": None}
 
     def _box(self, subject: Subject, aspect: str | None) -> Box:
-        return subject.crop_box(
-            aspect, tight=self.tight, margin=self.margin, favour_top=self.favour_top
-        )
+        tight, margin = self.tight or self.margin is not None, self.margin or TIGHT_MARGIN
+        return subject.crop_box(aspect, tight=tight, margin=margin, favour_top=self.favour_top)
 
     @property
     def tags(self) -> tuple[str, ...]:

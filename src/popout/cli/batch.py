@@ -21,7 +21,6 @@ from popout.cli.report import Report
 from popout.cli.terminal import progress
 from popout.errors import SettingError
 from popout.io.defaults import DEFAULT_QUALITY
-from popout.io.encode import NO_ALPHA_IN_JPEG
 from popout.networks.hardware import available_threads
 
 # Records come in order, so this many jobs for each worker hide a slow file among quick ones.
@@ -44,7 +43,7 @@ class Batch:
         named = inputs[:1] if analysis.of_priors else inputs
         one_photo = len(named) == 1 and not os.path.isdir(named[0])  # noqa: PTH112
         destination = Destination.of(self.output, self.format, one_photo=one_photo)
-        self._check(destination, recipe)
+        self._check(destination)
         task = Task(analysis, recipe, destination.format, self.quality)
         if analysis.of_priors:
             items = plan.photos_with_maps(inputs[0], inputs[1], destination.folder)
@@ -83,9 +82,7 @@ class Batch:
         if report.failed:
             raise typer.Exit(1)
 
-    def _check(self, destination: Destination, recipe: Recipe) -> None:
-        if destination.format == "jpeg" and recipe.transparent:
-            raise SettingError(NO_ALPHA_IN_JPEG)
+    def _check(self, destination: Destination) -> None:
         if destination.kind == "pipe" and self.as_json:
             raise SettingError("-o - and --json both need standard output")
         if destination.kind == "pipe" and sys.stdout.isatty():

@@ -1,7 +1,7 @@
 """Options that several commands share, as annotations for their parameters."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -57,36 +57,6 @@ MaxMegapixels = Annotated[
 ]
 Mask = Annotated[bool, Option("--mask", help="Write a mask of 0 and 255 instead of the map.")]
 Overlay = Annotated[bool, Option("--overlay", help="Draw the map on the photo.")]
-
-# Arguments of the pipelines that are no parameters: `--set` must not reach them.
-_OPTIONS = {"device", "max_megapixels", "method", "model", "preset", "refine"}
-
-
-def parsed_settings(settings: list[str] | None) -> dict[str, str]:
-    """The values of `--set` by name."""
-    parsed = {}
-    for setting in settings or ():
-        name, equals, value = setting.partition("=")
-        name = name.strip().replace("-", "_")
-        if not (name and equals):
-            raise SettingError(f"--set takes KEY=VALUE, not {setting!r}")
-        if name in _OPTIONS:
-            raise SettingError(f"{name} is not a parameter: use --{name.replace('_', '-')}")
-        if name in ("threads", "self"):
-            raise SettingError(f"{name} is not a parameter; `popout methods` lists them")
-        parsed[name] = value.strip()
-    return parsed
-
-
-def sorted_settings(settings: list[str] | None) -> tuple[tuple[str, str], ...]:
-    """The same in a fixed order, so that a second run knows them as unchanged."""
-    return tuple(sorted(parsed_settings(settings).items()))
-
-
-def map_kind(mask: bool, overlay: bool) -> Literal["map", "mask", "overlay"]:
-    if mask and overlay:
-        raise SettingError("choose one of --mask and --overlay")
-    return "mask" if mask else "overlay" if overlay else "map"
 
 
 def required_output(output: str | None, inputs: list[str], as_json: bool) -> str | None:

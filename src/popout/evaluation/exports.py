@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
-from popout.errors import PopoutError, SettingError
+from popout.errors import SettingError
 from popout.evaluation.entry import Entry
 from popout.evaluation.tables import latex_table, markdown_table, per_image_csv
+from popout.extras import require_extra
 from popout.io.atomic import atomic_file, write_atomically
 from popout.io.decode import extensions
 
@@ -15,11 +15,6 @@ PLOT_NAMES = ("precision-recall", "f-measure", "intervals", "time")
 PLOT_FORMATS = ("svg", "png")
 # Each plot names its maker in metadata, within this many bytes of its start.
 _SIGNATURE, _HEADER_BYTES = b"popout", 1024
-
-
-def require_report_extra(what: str, modules: Iterable[str] = ("matplotlib",)) -> None:
-    if missing := [module for module in modules if find_spec(module) is None]:
-        raise PopoutError(f"{what} needs {' and '.join(missing)}: pip install 'popout[report]'")
 
 
 @dataclass(frozen=True)
@@ -35,13 +30,13 @@ class Exports:
     def check(self, inputs: Iterable[object], scanned: Iterable[Path]) -> None:
         """Raise now, not after a long run. `scanned` are the folders that hold `inputs`."""
         if self.report:
-            require_report_extra("--report", ("matplotlib", "jinja2"))
+            require_extra("report", "--report", "matplotlib", "jinja2")
         targets = [(name, path) for name, path in vars(self).items() if path and name != "plots"]
         for option, path in targets:
             if path.suffix.lower() in {*extensions(), ".popout"}:
                 raise SettingError(f"{path}: --{option} needs a file that is no picture or model")
         if self.plots:
-            require_report_extra("--plots")
+            require_extra("report", "--plots", "matplotlib")
             targets += [("plots", path) for path in _checked_plot_files(self.plots, scanned)]
         _check_distinct_files(targets)
         existing = [(option, path) for option, path in targets if path.exists()]

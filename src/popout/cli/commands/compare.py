@@ -53,6 +53,7 @@ def command(
     from popout.evaluation.contenders import contenders
     from popout.evaluation.exports import Exports
     from popout.io.pairing import pair
+    from popout.parameters import parsed_settings
 
     if more_methods and not methods:
         raise SettingError(f"unexpected {more_methods[0]!r}: methods follow --method")
@@ -67,7 +68,7 @@ def command(
         preset=preset,
         device=device,
         max_megapixels=max_megapixels,
-        parameters=options.parsed_settings(settings),
+        parameters=dict(parsed_settings(settings)),
     )
     cv2.setNumThreads(1)  # Photos run in parallel, and times are those of one thread.
     entries = compare(

@@ -57,15 +57,9 @@ def command(
     from popout.batch.analysis import Analysis
     from popout.batch.recipes import CropRecipe
     from popout.cli.batch import Batch
+    from popout.parameters import parsed_settings
 
-    recipe = CropRecipe(
-        keep,
-        tuple(aspects or ()),
-        size,
-        tight or margin is not None,
-        margin or CropRecipe.margin,
-        favour_top,
-    )
-    parameters = options.sorted_settings(settings)
+    recipe = CropRecipe(keep, tuple(aspects or ()), size, tight, margin, favour_top)
+    parameters = parsed_settings(settings)
     analysis = Analysis(method, model, refine, preset, device, max_megapixels, parameters)
     Batch(output, format, quality, jobs, force, as_json).run(inputs, analysis, recipe)

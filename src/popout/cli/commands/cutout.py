@@ -47,9 +47,10 @@ def command(
     from popout.batch.analysis import Analysis
     from popout.batch.recipes import CutoutRecipe
     from popout.cli.batch import Batch
+    from popout.parameters import parsed_settings
 
     output = options.required_output(output, inputs, as_json)
-    recipe = CutoutRecipe(keep, background, trim or margin is not None, margin or "0")
-    parameters = options.sorted_settings(settings)
+    recipe = CutoutRecipe(keep, background, trim, margin)
+    parameters = parsed_settings(settings)
     analysis = Analysis(method, model, refine, preset, device, max_megapixels, parameters)
     Batch(output, format, quality, jobs, force, as_json).run(inputs, analysis, recipe)

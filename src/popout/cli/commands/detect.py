@@ -29,9 +29,10 @@ def command(
     from popout.batch.analysis import Analysis
     from popout.batch.recipes import MapRecipe
     from popout.cli.batch import Batch
+    from popout.parameters import parsed_settings
 
     output = options.required_output(output, inputs, as_json)
-    recipe = MapRecipe(keep, options.map_kind(mask, overlay))
-    parameters = options.sorted_settings(settings)
+    recipe = MapRecipe(keep, mask, overlay)
+    parameters = parsed_settings(settings)
     analysis = Analysis(method, model, refine, preset, device, max_megapixels, parameters)
     Batch(output, format, quality, jobs, force, as_json).run(inputs, analysis, recipe)

@@ -32,10 +32,11 @@ def command(
     from popout.batch.analysis import Analysis
     from popout.batch.recipes import MapRecipe
     from popout.cli.batch import Batch
+    from popout.parameters import parsed_settings
 
     output = options.required_output(output, [images, maps], as_json)
-    recipe = MapRecipe(keep, options.map_kind(mask, overlay))
-    parameters = options.sorted_settings(settings)
+    recipe = MapRecipe(keep, mask, overlay)
+    parameters = parsed_settings(settings)
     analysis = Analysis(
         preset=preset, max_megapixels=max_megapixels, parameters=parameters, of_priors=True
     )
