@@ -99,6 +99,10 @@ class Parameterised:
     paper: ClassVar[Mapping[str, Value]] = {}
 
     @classmethod
+    def description(cls) -> str:
+        return (cls.__doc__ or "").strip().partition("\n")[0]
+
+    @classmethod
     def rules(cls) -> dict[str, Rule]:
         return {field.name: field.metadata["rule"] for field in dataclasses.fields(cls)}
 

@@ -38,7 +38,7 @@ def command(
 def _described(kind: "type[Parameterised]", preset: str) -> dict[str, Any]:
     configured = kind.configured(preset, {})
     return {
-        "description": (kind.__doc__ or "").strip().partition("\n")[0],
+        "description": kind.description(),
         "parameters": {
             name: {
                 "value": getattr(configured, name),
