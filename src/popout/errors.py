@@ -9,6 +9,10 @@ class InputError(PopoutError, ValueError):
     """A photo, map, mask or folder cannot be used."""
 
 
+class TooLargeError(InputError):
+    """A photo or map has more pixels than the limit allows."""
+
+
 class SettingError(PopoutError, ValueError):
     """A method, preset or parameter is unknown or out of range."""
 

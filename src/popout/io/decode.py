@@ -16,7 +16,7 @@ import pi_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
-from popout.errors import InputError
+from popout.errors import InputError, TooLargeError
 from popout.io import profiles
 from popout.io.defaults import MAX_MEGAPIXELS
 
@@ -63,6 +63,23 @@ def name_of(source: Source) -> str:
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
     return "array" if isinstance(source, np.ndarray) else "image"
+
+
+def check_header(start: bytes, max_megapixels: float) -> bool:
+    """Whether the first bytes of a file show that it is within the limit. Decodes no pixels.
+
+    False if they do not tell yet. If they show that it is over the limit, `TooLargeError`.
+    """
+    if start.startswith(b"\0\0\1\0"):  # Pillow decodes an icon as it opens it.
+        return False
+    try:
+        with _reported(name_of(start), max_megapixels):
+            _open(io.BytesIO(start), max_megapixels)
+    except TooLargeError:
+        raise
+    except InputError:
+        return False
+    return True
 
 
 def decode(source: Source, max_megapixels: float = MAX_MEGAPIXELS) -> Raster:
@@ -118,7 +135,9 @@ def _reported(name: str, max_megapixels: float) -> Iterator[None]:
     try:
         yield
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise InputError(f"{name}: {_too_large(max_megapixels)}") from error
+        raise TooLargeError(f"{name}: {_too_large(max_megapixels)}") from error
+    except TooLargeError as error:
+        raise TooLargeError(f"{name}: {error}") from error
     except UnidentifiedImageError as error:
         raise InputError(f"{name}: not an image, or too damaged to recognise") from error
     except MemoryError:
@@ -134,7 +153,7 @@ def _too_large(max_megapixels: float) -> str:
 
 def _check_size(size: Size, max_megapixels: float) -> None:
     if size[0] * size[1] > max_megapixels * 1e6:
-        raise InputError(f"{size[0]}x{size[1]} is {_too_large(max_megapixels)}")
+        raise TooLargeError(f"{size[0]}x{size[1]} is {_too_large(max_megapixels)}")
     if 0 in size:
         raise InputError("holds no pixels")
 

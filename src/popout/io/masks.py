@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from popout.arrays import Bools, Floats
 from popout.errors import InputError
 from popout.io.decode import Size, Source, decode, name_of
+from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.depth import OVERSHOOT, full_scale
 
 _ASPECT_TOLERANCE = 0.02
@@ -16,9 +17,11 @@ _LEAST_COLOURFULNESS = 0.125
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
-def read_map(source: Source, size: Size | None = None) -> Floats:
+def read_map(
+    source: Source, size: Size | None = None, max_megapixels: float = MAX_MEGAPIXELS
+) -> Floats:
     """A map in 0..1, not stretched. With `size` (width, height), resized to it."""
-    return _fitted(_strength(_channels(source)), size, source)
+    return _fitted(_strength(_channels(source, max_megapixels)), size, source)
 
 
 def read_mask(source: Source, size: Size | None = None) -> Bools:
@@ -38,9 +41,9 @@ def read_mask(source: Source, size: Size | None = None) -> Bools:
     return _fitted(mask.astype(np.float32), size, source) > 0.5
 
 
-def _channels(source: Source) -> NDArray[Any]:
+def _channels(source: Source, max_megapixels: float = MAX_MEGAPIXELS) -> NDArray[Any]:
     """The alpha of a cut-out, or else the grey or colour values."""
-    raster = decode(source)
+    raster = decode(source, max_megapixels)
     alpha, values = raster.alpha, raster.values
     if alpha is not None and (alpha.min() < alpha.max() or not alpha.any()):
         values = alpha
