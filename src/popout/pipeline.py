@@ -113,4 +113,5 @@ class RefinementPipeline:
 
     def __call__(self, image: Source, prior: Source) -> Subject:
         scene = Scene(Photo(image, self.max_megapixels))
-        return Subject(scene.photo, self.refiner(scene, read_map(prior, scene.size)))
+        saliency = read_map(prior, scene.size, self.max_megapixels)
+        return Subject(scene.photo, self.refiner(scene, saliency))
