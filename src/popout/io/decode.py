@@ -58,8 +58,22 @@ def extensions() -> dict[str, str]:
     return {suffix: kind for suffix, kind in registered.items() if kind not in _NOT_DECODED}
 
 
+class NamedBytes(bytes):
+    """A file's content, with what to call it in a message."""
+
+    name: str
+
+    @classmethod
+    def of(cls, name: str, content: bytes) -> "NamedBytes":
+        named = cls(content)
+        named.name = name
+        return named
+
+
 def name_of(source: Source) -> str:
     """What to call a source in a message."""
+    if isinstance(source, NamedBytes):
+        return source.name
     if isinstance(source, str | os.PathLike):
         return os.fspath(source)
     return "array" if isinstance(source, np.ndarray) else "image"
