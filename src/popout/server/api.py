@@ -1,0 +1,89 @@
+"""The routes that take a photo."""
+
+import re
+from collections import Counter
+from typing import Annotated, Any
+
+from fastapi import APIRouter, File, Request, Response
+from fastapi.responses import JSONResponse
+
+from popout.errors import SettingError
+from popout.io.encode import EXTENSIONS
+from popout.server.failures import STATUSES, Failure
+from popout.server.forms import CropForm, CutoutForm, DetectForm, Form, RefineForm
+from popout.server.settings import Settings
+
+_REPEATABLE = {"aspect", "set"}
+_PICTURE = {"schema": {"type": "string", "format": "binary"}}
+_ANSWERS: dict[int | str, dict[str, Any]] = {
+    200: {
+        "description": "The picture, or what the command's `--json` tells of the photo",
+        "content": {
+            **{f"image/{format}": _PICTURE for format in EXTENSIONS},
+            "application/json": {"schema": {"type": "object"}},
+        },
+    },
+    **{status: {"description": meaning, "model": Failure} for status, meaning in STATUSES.items()},
+}
+
+router = APIRouter(prefix="/api", responses=_ANSWERS)
+
+
+@router.post("/detect")
+async def detect(request: Request, form: Annotated[DetectForm, File()]) -> Response:
+    """The saliency map or the mask of a photo."""
+    return await _answer(request, form)
+
+
+@router.post("/cutout")
+async def cutout(request: Request, form: Annotated[CutoutForm, File()]) -> Response:
+    """The subject, cut out of a photo."""
+    return await _answer(request, form)
+
+
+@router.post("/crop")
+async def crop(request: Request, form: Annotated[CropForm, File()]) -> Response:
+    """A photo, cropped around its subject."""
+    return await _answer(request, form)
+
+
+@router.post("/refine")
+async def refine(request: Request, form: Annotated[RefineForm, File()]) -> Response:
+    """A better version of a saliency map that was made elsewhere."""
+    return await _answer(request, form)
+
+
+async def _answer(request: Request, form: Form) -> Response:
+    await _refuse_lost_fields(request)
+    state, as_json = request.app.state, prefers_json(request.headers.get("accept", ""))
+    return await state.workers.run(lambda: _work(form, state.settings, as_json), request.receive())
+
+
+async def _refuse_lost_fields(request: Request) -> None:
+    """FastAPI would pass over these in silence."""
+    if request.query_params:
+        raise SettingError("options are fields of the form, not of the URL")
+    for name, count in Counter(name for name, _ in (await request.form()).multi_items()).items():
+        if count > 1 and name not in _REPEATABLE:
+            raise SettingError(f"{name} is given {count} times; a request takes one")
+
+
+def prefers_json(accept: str) -> bool:
+    """Whether an Accept header names JSON, and weighs it no lower than any picture."""
+    weights = {"application": 0.0, "image": 0.0}
+    for choice in accept.lower().split(","):
+        if kind := re.match(r"\s*(application(?=/json\s*(;|$))|image(?=/))", choice):
+            weight = re.search(r";\s*q=(\d(\.\d*)?)", choice)
+            weights[kind[1]] = max(weights[kind[1]], float(weight[1]) if weight else 1)
+    return 0 < weights["application"] >= weights["image"]
+
+
+def _work(form: Form, settings: Settings, as_json: bool) -> Response:
+    task = form.task(settings)
+    if len(task.recipe.tags) > 1 and not as_json:
+        raise SettingError("an answer is one picture: give one aspect, or accept application/json")
+    subject = task.subject(form.sources(), threads=1)
+    if as_json:
+        return JSONResponse(task.recipe.facts(subject))
+    confidence = {"Popout-Confidence": f"{subject.confidence:.3f}"}
+    return Response(task.encoded(subject)[0], 200, confidence, f"image/{task.format}")

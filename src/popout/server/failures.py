@@ -1,0 +1,60 @@
+"""From an error to a status and one line that names the cause."""
+
+import logging
+import re
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from popout.errors import InputError, ModelError, SettingError, TooLargeError
+
+HANDLED = (RequestValidationError, SettingError, InputError, ModelError, ClientDisconnect)
+STATUSES = {
+    400: "A field is missing, unknown or out of range",
+    403: "Another origin, or an unknown host name",
+    408: "The upload stalled",
+    413: "Over the limit of bytes or pixels",
+    415: "Not multipart/form-data",
+    422: "A picture cannot be used, or has no subject to cut out",
+    424: "The model cannot be loaded",
+    503: "The queue is full; see Retry-After",
+}
+_OPTION = re.compile(r"(?<!['\w])--(?!max-)(?=[a-z])")
+_WORDS = {"missing": "is missing", "extra_forbidden": "is no field of this request"}
+
+
+class Failure(BaseModel):
+    detail: str
+
+
+def refusal(error: HTTPException) -> JSONResponse:
+    return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+
+
+async def answer_failure(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        return refusal(HTTPException(400, _wrong_field(error)))
+    if isinstance(error, ModelError):
+        logging.getLogger("uvicorn.error").error("%s", error)  # It may name the server's files.
+        return refusal(HTTPException(424, "the model cannot be loaded; the server's log says why"))
+    status = (
+        413 if isinstance(error, TooLargeError) else 422 if isinstance(error, InputError) else 400
+    )
+    # Messages name the command's options, which here are fields.
+    return refusal(HTTPException(status, _OPTION.sub("", str(error))))
+
+
+def _wrong_field(error: RequestValidationError) -> str:
+    first = error.errors()[0]
+    field = first["loc"][1] if len(first["loc"]) > 1 else "file"
+    if "UploadFile" in first["msg"]:
+        return f"{field} must be an uploaded file; the server opens no path or URL"
+    return (
+        f"{field} {_WORDS[first['type']]}"
+        if first["type"] in _WORDS
+        else f"{field}: {first['msg']}"
+    )

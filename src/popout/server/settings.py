@@ -1,0 +1,77 @@
+"""What is settled at start-up, and so is beyond the reach of a request."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from popout.batch.analysis import Analysis
+from popout.detectors import DEFAULT_METHOD, detector_class, method_names
+from popout.errors import SettingError
+from popout.parameters import unknown
+from popout.server import defaults
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of `popout serve`."""
+
+    method: str | None = None
+    model_files: tuple[Path, ...] = ()
+    device: str = "cpu"
+    jobs: int = 1
+    queue: int = defaults.QUEUE
+    max_megabytes: float = defaults.MAX_MEGABYTES
+    max_megapixels: float = defaults.MAX_MEGAPIXELS
+    host_names: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (self.max_megabytes > 0 and self.max_megapixels > 0):
+            raise SettingError("--max-megabytes and --max-megapixels must be above 0")
+        taken = method_names()
+        for path in self.model_files:
+            if path.stem in taken:
+                raise SettingError(f"{path}: a method or another model is named {path.stem!r}")
+            taken.append(path.stem)
+
+    @property
+    def models(self) -> dict[str, Path]:
+        return {path.stem: path for path in self.model_files}
+
+    @property
+    def default(self) -> str:
+        """The name of the method or model for a request that names neither."""
+        return self.method or next(iter(self.models), DEFAULT_METHOD)
+
+    def analysis(
+        self,
+        method: str | None = None,
+        model: str | None = None,
+        refine: bool | None = None,
+        preset: str = "default",
+        parameters: tuple[tuple[str, str], ...] = (),
+    ) -> Analysis:
+        """The analysis that a request asks for. No part of it can name a file."""
+        if method is None and model is None:
+            method, model = (
+                (None, self.default) if self.default in self.models else (self.default, None)
+            )
+        if model is not None and model not in self.models:
+            raise unknown("model", model, self.models)
+        if method is not None:
+            _refuse_free_text(method, dict(parameters))
+        file = None if model is None else self.models[model]
+        return Analysis(method, file, refine, preset, self.device, self.max_megapixels, parameters)
+
+    def refinement(
+        self, preset: str = "default", parameters: tuple[tuple[str, str], ...] = ()
+    ) -> Analysis:
+        return Analysis(
+            preset=preset, max_megapixels=self.max_megapixels, parameters=parameters, of_priors=True
+        )
+
+
+def _refuse_free_text(method: str, parameters: dict[str, str]) -> None:
+    """A parameter that takes any text is a path."""
+    detector = detector_class(method)
+    for name, rule in detector.rules().items():
+        if name in parameters and isinstance(getattr(detector, name), str) and not rule.choices:
+            raise SettingError(f"{name} names a path, which a request cannot set")

@@ -1,0 +1,50 @@
+"""Starting the server: take the port, get warm, and only then answer."""
+
+import socket
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import uvicorn
+
+from popout.errors import PopoutError
+from popout.pipeline import RefinementPipeline
+from popout.server.app import application
+from popout.server.settings import Settings
+
+
+def listening_socket(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, UnicodeError) as error:
+        raise PopoutError(f"cannot listen on {host}, port {port}: {error}") from error
+    # asyncio sets this only on sockets of its own making. Without it small answers wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def warm_server(settings: Settings) -> uvicorn.Server:
+    """Raises now if a method, model or device cannot be used."""
+    _warm_up(replace(settings, max_megapixels=1))
+    config = uvicorn.Config(
+        application(settings), lifespan="off", ws="none", log_level="warning", server_header=False
+    )
+    return uvicorn.Server(config)
+
+
+def _warm_up(settings: Settings) -> None:
+    """Loads each model, and compiles the loops that a cut-out and a refinement run."""
+    disc = cv2.circle(np.zeros((600, 800), np.uint8), (400, 300), 180, 255, cv2.FILLED)
+    grain = np.random.default_rng(0).integers(0, 24, (*disc.shape, 3))
+    photo = (np.where(disc[..., None], (205, 50, 40), (70, 125, 80)) + grain).astype(np.uint8)
+    for model in [None, *settings.models]:
+        settings.analysis(model=model).pipeline(threads=1)(photo)
+    subject = RefinementPipeline()(photo, disc)
+    subject.cutout()
+    subject.crop("1:1")

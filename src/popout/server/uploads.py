@@ -1,0 +1,96 @@
+"""Limits on what a request uploads, applied while it arrives."""
+
+import asyncio
+from contextlib import suppress
+
+from fastapi import HTTPException
+from python_multipart import MultipartParser
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import parse_options_header
+from starlette.datastructures import Headers
+from starlette.types import Message, Receive
+
+from popout.errors import TooLargeError
+from popout.io.decode import check_header
+from popout.server.settings import Settings
+
+STALL_SECONDS = 30
+_LINGER_SECONDS = 5
+_LONGEST_HEADER = 1 << 20
+
+
+class LimitedUpload:
+    """Takes the place of a request's `receive`, and ends the upload once it breaks a limit."""
+
+    def __init__(self, receive: Receive, settings: Settings) -> None:
+        self._receive, self._settings = receive, settings
+        self._received, self._whole = 0, False
+
+    def announce(self, headers: Headers) -> None:
+        """Refuses what the headers already show to be wrong. Call before receiving."""
+        self._check_bytes(int(headers.get("content-length", 0)))
+        kind, options = parse_options_header(headers.get("content-type"))
+        if kind.lower() != b"multipart/form-data":
+            raise HTTPException(415, "send multipart/form-data, with the photo as the field 'file'")
+        try:
+            self._parts = _Parts(options.get(b"boundary", b""))
+        except FormParserError as error:
+            raise HTTPException(400, str(error)) from error
+
+    async def __call__(self) -> Message:
+        try:
+            async with asyncio.timeout(None if self._whole else STALL_SECONDS):
+                message = await self._receive()
+        except TimeoutError:
+            raise HTTPException(408, f"the upload stalled for {STALL_SECONDS} seconds") from None
+        chunk, self._whole = message.get("body", b""), not message.get("more_body")
+        self._received += len(chunk)
+        self._check_bytes(self._received)
+        if not self._whole:
+            await self._check_pixels(chunk)
+        return message
+
+    async def discard_rest(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LINGER_SECONDS):
+                while not self._whole:
+                    self._whole = not (await self._receive()).get("more_body")
+
+    def _check_bytes(self, count: int) -> None:
+        limit = self._settings.max_megabytes
+        if count > limit * 1e6:
+            raise HTTPException(413, f"the upload is larger than the limit of {limit:g} megabytes")
+
+    async def _check_pixels(self, chunk: bytes) -> None:
+        if start := self._parts.unjudged_start(chunk):
+            try:
+                if await asyncio.to_thread(check_header, start, self._settings.max_megapixels):
+                    self._parts.judged = True
+            except TooLargeError as error:
+                raise HTTPException(413, str(error)) from error
+
+
+class _Parts:
+    """Follows a multipart body, and keeps the start of the part that is arriving."""
+
+    def __init__(self, boundary: bytes) -> None:
+        self._begin()
+        self._parser = MultipartParser(
+            boundary, {"on_part_begin": self._begin, "on_part_data": self._add}
+        )
+
+    def _begin(self) -> None:
+        self._start, self._length_tried, self.judged = bytearray(), 0, False
+
+    def _add(self, data: bytes, start: int, end: int) -> None:
+        if not self.judged and len(self._start) < _LONGEST_HEADER:
+            self._start += data[start:end]
+
+    def unjudged_start(self, chunk: bytes) -> bytes:
+        """The start of the latest part, each time that it has doubled."""
+        with suppress(FormParserError):  # The form's own parser reports it.
+            self._parser.write(chunk)
+        if self.judged or len(self._start) < 2 * self._length_tried:
+            return b""
+        self._length_tried = len(self._start)
+        return bytes(self._start)

@@ -1,0 +1,208 @@
+import http.client
+import io
+import json
+import signal
+import subprocess
+import sys
+import threading
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import httpx
+import numpy as np
+import pytest
+from PIL import Image
+
+from popout.cli import main
+from popout.server import api
+from popout.server.start import listening_socket
+
+FORM = "multipart/form-data; boundary=edge"
+OPENING = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
+
+
+def noise(side, format="png"):
+    buffer = io.BytesIO()
+    pixels = np.random.default_rng(0).integers(0, 256, (side, side), np.uint8)
+    Image.fromarray(pixels).save(buffer, format)
+    return buffer.getvalue()
+
+
+def detect(address, **headers):
+    files = {"file": noise(20)}
+    return httpx.post(f"{address}/api/detect", files=files, headers=headers, trust_env=False)
+
+
+def unfinished_upload(address, start, headers):
+    connection = http.client.HTTPConnection(address.removeprefix("http://"), timeout=20)
+    connection.request("POST", "/api/detect", None, {"Content-Type": FORM, **headers})
+    connection.send(start)
+    return closing(connection)
+
+
+def answer_to(upload):
+    with upload as connection:
+        answer = connection.getresponse()
+        return answer.status, json.load(answer)["detail"]
+
+
+def test_a_declared_size_over_the_limit_is_refused_before_any_upload(address):
+    upload = unfinished_upload(address, b"", {"Content-Length": "50000001"})
+    assert answer_to(upload) == (413, "the upload is larger than the limit of 50 megabytes")
+
+
+def test_a_client_that_reads_only_after_sending_gets_the_refusal(serve):
+    url, body = f"{serve(max_megabytes=1)}/api/detect", OPENING + bytes(30_000_000)
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with pytest.raises(urllib.error.HTTPError, match="413"):
+        opener.open(urllib.request.Request(url, body, {"Content-Type": FORM}))
+
+
+def test_an_upload_of_unknown_size_is_cut_off_at_the_limit(serve):
+    chunk = OPENING + bytes(20_000)
+    start = b"%x\r\n%s\r\n" % (len(chunk), chunk)
+    upload = unfinished_upload(serve(max_megabytes=0.01), start, {"Transfer-Encoding": "chunked"})
+    assert answer_to(upload)[0] == 413
+
+
+@pytest.mark.parametrize("format", ["png", "jpeg", "tiff", "bmp", "gif"])
+def test_too_many_pixels_are_refused_from_the_first_bytes(serve, format):
+    start = OPENING + noise(400, format)[:4000]
+    upload = unfinished_upload(serve(max_megapixels=0.1), start, {"Content-Length": "1000000"})
+    status, cause = answer_to(upload)
+    assert status == 413
+    assert "limit of 0.1 megapixels" in cause
+
+
+def test_the_pixel_limit_holds_for_every_picture(serve):
+    address = serve(max_megapixels=0.001)
+    for route, field in [("detect", "file"), ("refine", "prior"), ("cutout", "background")]:
+        files = {"file": noise(20), field: noise(40, "webp")}
+        answer = httpx.post(f"{address}/api/{route}", files=files, trust_env=False)
+        assert answer.status_code == 413
+        assert answer.json()["detail"].startswith(field)
+
+
+def test_a_stalled_upload_gives_up_its_place(serve, monkeypatch):
+    address = serve(queue=0)
+    with monkeypatch.context() as patch:
+        patch.setattr("popout.server.uploads.STALL_SECONDS", 0.05)
+        assert answer_to(unfinished_upload(address, OPENING, {"Content-Length": "999"}))[0] == 408
+    assert detect(address).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "status"),
+    [
+        ("image/png", noise(20), 415),
+        ("application/json", b'{"file": "a.png"}', 415),
+        ("multipart/form-data", OPENING, 400),
+        ("multipart/form-data; boundary=" + "e" * 5000, OPENING, 400),
+        (FORM, b"no parts at all", 400),
+        (FORM, OPENING + noise(20), 400),
+        (FORM, b"", 400),
+    ],
+    ids=["bare", "json", "no boundary", "long boundary", "no parts", "unclosed", "empty"],
+)
+def test_a_body_that_is_no_form_is_refused(address, kind, body, status):
+    headers = {"Content-Type": kind}
+    answer = httpx.post(f"{address}/api/detect", content=body, headers=headers, trust_env=False)
+    assert answer.status_code == status
+    assert answer.json()["detail"]
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Work waits for `release`, and each piece that starts is counted."""
+    started, release, work = threading.Semaphore(0), threading.Event(), api._work
+
+    def waiting(*arguments):
+        started.release()
+        release.wait(20)
+        return work(*arguments)
+
+    monkeypatch.setattr(api, "_work", waiting)
+    yield started, release
+    release.set()
+
+
+def test_a_full_queue_says_when_to_retry_and_recovers(serve, held):
+    address, (started, release) = serve(jobs=1, queue=0), held
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(detect, address)
+        assert started.acquire(timeout=20)
+        refused = detect(address)
+        assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
+        assert httpx.get(f"{address}/health", trust_env=False).status_code == 200
+        release.set()
+        assert first.result().status_code == 200
+    assert detect(address).status_code == 200
+
+
+def test_waiting_work_is_dropped_when_its_client_leaves(serve, held):
+    address, (started, release) = serve(jobs=1), held
+    with ThreadPoolExecutor() as pool:
+        pool.submit(detect, address)
+        assert started.acquire(timeout=20)
+        with pytest.raises(httpx.ReadTimeout):
+            httpx.post(f"{address}/api/detect", files={"file": b"x"}, timeout=0.3, trust_env=False)
+        httpx.get(f"{address}/health", trust_env=False)
+        release.set()
+    assert detect(address).status_code == 200
+    assert [started.acquire(blocking=False) for _ in range(2)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://site.example"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1", "Sec-Fetch-Site": "same-site"},
+        {"Host": "site.example", "Origin": "http://site.example", "Sec-Fetch-Site": "same-origin"},
+        {"Host": "localhost.site.example"},
+        {"Host": "["},
+    ],
+)
+def test_other_sites_are_refused(address, headers):
+    answer = detect(address, **headers)
+    assert answer.status_code == 403
+    assert not [name for name in answer.headers if name.startswith("access-control")]
+
+
+def test_our_own_names_are_admitted(serve):
+    address = serve(host_names=("Photos.example",))
+    for host in ("localhost:80", "[::1]:80", "192.0.2.7", "photos.example"):
+        assert detect(address, Host=host, Origin=f"https://{host}").status_code == 200
+
+
+def test_the_command_serves_on_loopback_until_interrupted():
+    program = [sys.executable, "-c", "from popout.cli import main; main()", "serve", "-p", "0"]
+    with subprocess.Popen(program, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            greeting = next(line for line in server.stderr if line.startswith("Serving"))
+            address = greeting.split()[2].rstrip(",")
+            assert address.startswith("http://127.0.0.1:")
+            assert detect(address).status_code == 200
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert server.stderr.read() == ""
+    assert server.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--port {taken}", "cannot listen"),
+        ("--port 0 --model none.popout", "none.popout"),
+        ("--port 0 --model a/x.popout --model b/x.popout", "another model is named 'x'"),
+        ("--port 0 --method fsat", "unknown method"),
+        ("--port 0 --max-megabytes nan", "above 0"),
+    ],
+)
+def test_a_wrong_start_is_one_line(capsys, options, cause):
+    with listening_socket("127.0.0.1", 0) as taken, pytest.raises(SystemExit) as stop:
+        main(["serve", *options.format(taken=taken.getsockname()[1]).split()])
+    assert stop.value.code in (1, 2)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
