@@ -10,7 +10,7 @@ from benchmarks.experiments.scoring import evaluations
 from benchmarks.experiments.store import Store
 from benchmarks.experiments.tables import PRINTERS
 from popout.errors import PopoutError
-from popout.evaluation.exports import require_report_extra
+from popout.extras import require_extra
 from popout.io.atomic import write_atomically
 
 LEAST_SAMPLE = 100
@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: list[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
-    require_report_extra("drawing the figures")
+    require_extra("report", "drawing the figures", "matplotlib")
     from benchmarks.experiments.figures import figures_of
 
     sets = {Path(name).name: runs.photos_and_masks(name) for name in options.sets}
