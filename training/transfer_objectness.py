@@ -8,7 +8,8 @@ import numpy as np
 from popout.arrays import Bools, Floats
 from popout.io.photo import Photo
 from popout.scene import Scene
-from popout.transfer.objectness import Objectness, candidates, cues, intersection_over_union
+from popout.transfer.object_cues import candidates, cues
+from popout.transfer.objectness import Objectness, intersection_over_union
 from training.duts import Pair
 
 BINS = 16

@@ -125,6 +125,7 @@ class GistDescriptor(Descriptor):
     """The paper's: GIST of objectness windows."""
 
     mask_side = 16
+    # Stored models depend on these, so they do not follow the defaults of `slsm`.
     WINDOWS, OVERLAP = 100, 0.6
 
     @staticmethod

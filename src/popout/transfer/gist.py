@@ -7,6 +7,7 @@ import numpy as np
 
 from popout.arrays import Floats
 from popout.features.maps import magnitude, resized
+from popout.features.orientation import pyramid
 from popout.scene import Scene, per_scene
 from popout.transfer.windows import Integral, areas
 
@@ -22,7 +23,10 @@ FAINT_NORM = 8.0
 
 @cache
 def _gabor_bank() -> Floats:
-    """An even and an odd filter for each orientation. None responds to flat brightness."""
+    """An even and an odd filter for each orientation. None responds to flat brightness.
+
+    They are smaller and finer than those of `gabor_energies`, and the index is fitted to them.
+    """
     y, x = np.mgrid[-3:4, -3:4]
     envelope = np.exp(-(x**2 + y**2) / (2 * 1.7**2))
     envelope /= envelope.sum()
@@ -35,16 +39,15 @@ def _gabor_bank() -> Floats:
 @per_scene
 def _energies(scene: Scene) -> list[Integral]:
     """Response strength by orientation, for each level of a pyramid from fine to coarse."""
-    grey = resized(scene.grey(), (SIDE, SIDE)).astype(np.float32)
+    square = resized(scene.grey(), (SIDE, SIDE)).astype(np.float32)
     levels = []
-    for _ in range(PYRAMID_LEVELS):
+    for grey in pyramid(square, PYRAMID_LEVELS):
         half = (len(grey) // 2,) * 2
         energy = [
             resized(magnitude(cv2.filter2D(grey, -1, even), cv2.filter2D(grey, -1, odd)), half)
             for even, odd in _gabor_bank()
         ]
         levels.append(Integral(np.dstack(energy)))
-        grey = np.asarray(cv2.pyrDown(grey))
     return levels
 
 
