@@ -58,7 +58,7 @@ def main() -> None:
         max_samples=0.5,
         random_state=SEED,
     ).fit(np.concatenate(descriptors), np.concatenate(salient))
-    np.savez_compressed(Path(hdct.__file__).with_suffix(".npz"), **vars(as_forest(model)))
+    np.savez_compressed(hdct.SHIPPED, **vars(as_forest(model)))
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ def main() -> None:
         backgrounds.append(lr.region_features(elements, rgb) * ~salient[-1])
         bins.append(lr.chroma_bins(elements, rgb))
     np.savez(
-        Path(lr.__file__).with_suffix(".npz"),
+        lr.SHIPPED,
         transform=np.float32(learned_transform(backgrounds)),
         colour_prior=np.float32(colour_prior(np.concatenate(bins), np.concatenate(salient))),
     )

@@ -8,12 +8,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
-from popout import refinement
 from popout.arrays import Floats
 from popout.features.histograms import region_means
 from popout.refinement.appearance import appearance
 from popout.refinement.cues import DECISIVENESS_CUES, prior_cues, region_cues
-from popout.refinement.judge import FILE_NAME, joined_cues
+from popout.refinement.judge import SHIPPED, joined_cues
 from popout.refinement.local import FLAT, SHRINK, LocalRefiner
 from popout.refinement.similarity import softened_geodesics
 from training import duts
@@ -66,7 +65,7 @@ def main() -> None:
         (HIDDEN_UNITS,), alpha=0.02, batch_size=512, max_iter=20, random_state=SEED
     ).fit(region_scaler.fit_transform(np.concatenate(regions)), np.concatenate(salient))
     np.savez(
-        Path(refinement.__file__).with_name(FILE_NAME),
+        SHIPPED,
         trust_weights=_on_raw_inputs(trust.coef_.T, trust.intercept_, prior_scaler)[:, 0],
         hidden_weights=_on_raw_inputs(
             perceptron.coefs_[0], perceptron.intercepts_[0], region_scaler

@@ -3,16 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import resources
-from typing import Any, ClassVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import ClassVar
 
 from popout.arrays import Floats
 from popout.features.elements import Elements, elements
 from popout.networks.hardware import Hardware
-from popout.once import once
 from popout.parameters import Parameterised, parameter
 from popout.scene import Scene, per_scene
 
@@ -66,10 +61,3 @@ class SuperpixelDetector(PlainDetector):
 def _scene_elements(scene: Scene, count: int) -> Elements:
     regions = scene.superpixels(count, SUPERPIXEL_COMPACTNESS, SUPERPIXEL_SHRINK)
     return elements(regions, scene.lab())
-
-
-@once
-def fitted_arrays(method: str) -> dict[str, NDArray[Any]]:
-    """What the method's script in training/ wrote beside its module."""
-    with resources.files("popout.detectors").joinpath(f"{method}.npz").open("rb") as file:
-        return dict(np.load(file))

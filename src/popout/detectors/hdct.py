@@ -7,19 +7,22 @@ thresholds in tiles; and the least squares have a ridge.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from popout.arrays import Bools, Bytes, Floats, Ints
-from popout.detectors.base import SuperpixelDetector, fitted_arrays
+from popout.detectors.base import SuperpixelDetector
 from popout.features.colour import NOTICEABLE_LAB_DISTANCE
 from popout.features.descriptors import colour_spaces, gradients, region_descriptors
 from popout.features.forest import Forest
 from popout.features.histograms import region_vectors
 from popout.features.maps import stretched
+from popout.io.fitted import fitted_arrays
 from popout.parameters import parameter
 from popout.scene import Scene
 
+SHIPPED = Path(__file__).with_suffix(".npz")
 GAMMAS = (0.5, 1.0, 1.5, 2.0)
 RIDGE = 0.01
 SPATIAL_FALL = 0.5
@@ -61,7 +64,7 @@ class ColourTransform(SuperpixelDetector):
     def saliency(self, scene: Scene) -> Floats:
         elements = self.elements(scene)
         rgb = elements.fitted(scene.rgb)
-        forest = Forest(**fitted_arrays(self.name))
+        forest = Forest(**fitted_arrays(SHIPPED))
         initial = stretched(forest(region_descriptors(elements, rgb)))
         # By position alone, the forest would find a subject in a flat photo too.
         if not initial.any() or elements.colour_distances.max() < NOTICEABLE_LAB_DISTANCE:

@@ -6,11 +6,12 @@ for the steerable pyramid; and there is no face prior.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from popout.arrays import Bytes, Floats, Ints
-from popout.detectors.base import SuperpixelDetector, fitted_arrays
+from popout.detectors.base import SuperpixelDetector
 from popout.features.colour import grey_bytes, hue_and_saturation
 from popout.features.elements import Elements
 from popout.features.histograms import region_vectors
@@ -18,9 +19,11 @@ from popout.features.low_rank import sparse_part
 from popout.features.maps import stretched
 from popout.features.odds import gaussian
 from popout.features.orientation import gabor_energies, pyramid, steered_slopes
+from popout.io.fitted import fitted_arrays
 from popout.parameters import parameter
 from popout.scene import Scene
 
+SHIPPED = Path(__file__).with_suffix(".npz")
 LEVELS = 3
 STEERED_ORIENTATIONS = 4
 GABOR_ORIENTATIONS = 12
@@ -54,7 +57,7 @@ class LowRank(SuperpixelDetector):
     spread: float = parameter(0.3, "deviation of the location prior", low=0.05, high=100)
 
     def saliency(self, scene: Scene) -> Floats:
-        elements, fitted = self.elements(scene), fitted_arrays(self.name)
+        elements, fitted = self.elements(scene), fitted_arrays(SHIPPED)
         rgb = elements.fitted(scene.rgb)
         location = gaussian(np.square(elements.regions.centres - 0.5).sum(axis=1), self.spread)
         prior = location * fitted["colour_prior"][chroma_bins(elements, rgb)]

@@ -1,16 +1,16 @@
 """Two small fitted models: how far to trust a prior, and where the subject is if not."""
 
 from dataclasses import dataclass
-from importlib import resources
+from pathlib import Path
 
 import numpy as np
 
 from popout.arrays import Floats
 from popout.features.odds import sigmoid
-from popout.once import once
+from popout.io.fitted import fitted_arrays
 from popout.refinement.cues import DECISIVENESS_CUES
 
-FILE_NAME = "judge.npz"
+SHIPPED = Path(__file__).with_suffix(".npz")
 # Trust is exactly 1 before the sigmoid gets there, so that good priors skip the region model.
 TRUST_MARGIN = 0.1
 
@@ -40,7 +40,5 @@ def _affine(inputs: Floats, weights: Floats) -> Floats:
     return inputs @ weights[:-1] + weights[-1]
 
 
-@once
 def shipped_judge() -> Judge:
-    with resources.files("popout.refinement").joinpath(FILE_NAME).open("rb") as file:
-        return Judge(**np.load(file))
+    return Judge(**fitted_arrays(SHIPPED))

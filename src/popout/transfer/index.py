@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from popout.arrays import Floats
+from popout.io.fitted import fitted_arrays
 from popout.once import once
 from popout.scene import Scene
 from popout.transfer.context import context
@@ -47,14 +48,14 @@ class Index:
 
 @once
 def shipped_index() -> Index:
-    with np.load(SHIPPED) as arrays:
-        prototypes = {
-            name: Prototypes(
-                Projection(arrays[f"{name}_centre"], arrays[f"{name}_axes"].astype(np.float32)),
-                arrays[f"{name}_codes"].astype(np.float32),
-                arrays[f"{name}_masks"] / np.float32(255),
-                arrays[f"{name}_members"],
-            )
-            for name in DESCRIPTORS
-        }
-        return Index(Objectness(arrays["levels"], arrays["evidence"]), prototypes)
+    arrays = fitted_arrays(SHIPPED)
+    prototypes = {
+        name: Prototypes(
+            Projection(arrays[f"{name}_centre"], arrays[f"{name}_axes"].astype(np.float32)),
+            arrays[f"{name}_codes"].astype(np.float32),
+            arrays[f"{name}_masks"] / np.float32(255),
+            arrays[f"{name}_members"],
+        )
+        for name in DESCRIPTORS
+    }
+    return Index(Objectness(arrays["levels"], arrays["evidence"]), prototypes)
