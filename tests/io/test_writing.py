@@ -10,7 +10,7 @@ import popout
 from popout import InputError, PopoutError
 from popout.io.atomic import atomic_file, write_atomically
 from popout.io.encode import EXTENSIONS, encode
-from popout.io.photo import Photo
+from popout.io.photo import Photo, Pixels
 
 
 @pytest.mark.parametrize("format", EXTENSIONS)
@@ -44,6 +44,15 @@ def test_what_a_format_cannot_hold_is_an_error():
         encode(Image.new("RGBA", (2, 2)), "jpeg")
     with pytest.raises(InputError, match="16383"):
         encode(Image.new("RGB", (20_000, 1)), "webp")
+    with pytest.raises(InputError, match="32768"):
+        encode(Image.new("RGB", (1, 32_769)), "avif")
+    with pytest.raises(InputError, match="colour profile"):
+        encode(Pixels(np.zeros((2, 2, 3), np.uint8), profile=bytes(17_000_000)).image(), "jpeg")
+
+
+def test_an_encoder_that_gives_up_is_one_line():
+    with pytest.raises(InputError, match="cannot be written as avif"):
+        encode(Image.new("RGB", (2, 2)), "avif", quality=101)
 
 
 def test_an_interrupted_write_leaves_the_earlier_file(tmp_path):

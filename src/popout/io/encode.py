@@ -15,7 +15,9 @@ EXTENSIONS = {"png": "png", "webp": "webp", "avif": "avif", "jpeg": "jpg"}
 NO_ALPHA_IN_JPEG = (
     "JPEG cannot hold transparency: write PNG, WebP or AVIF, or use cutout's --background"
 )
-_LONGEST_SIDE = {"webp": 16383, "jpeg": 65500}
+# An AVIF can be written twice as long, but libavif then refuses to read it.
+_LONGEST_SIDE = {"webp": 16383, "avif": 32768, "jpeg": 65500}
+_LONGEST_JPEG_PROFILE = 255 * 65519
 
 
 def format_named(name: str) -> str:
@@ -45,11 +47,16 @@ def encode(image: Image.Image, format: str, quality: int = DEFAULT_QUALITY) -> b
     }
     options = by_format[format]
     if profile := image.info.get("icc_profile"):
+        if format == "jpeg" and len(profile) > _LONGEST_JPEG_PROFILE:
+            raise InputError("the colour profile is too large for JPEG: write WebP or AVIF")
         options["icc_profile"] = profile
     if dpi := image.info.get("dpi"):
         options |= {"dpi": dpi} if format in ("png", "jpeg") else {"exif": _resolution_tags(dpi)}
     buffer = io.BytesIO()
-    image.save(buffer, format, **options)
+    try:
+        image.save(buffer, format, **options)
+    except (OSError, RuntimeError, ValueError) as error:  # Each encoder has a type of its own.
+        raise InputError(f"the picture cannot be written as {format}: {error}") from error
     return buffer.getvalue()
 
 
