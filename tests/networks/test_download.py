@@ -19,12 +19,14 @@ FIND_WEIGHTS = "from popout.networks.hub import dinov2_weights; print(dinov2_wei
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        self.server.requests += 1
+        self.server.requests.append((self.path, str(self.headers)))
+        if self.server.refusal:
+            return self.send_error(self.server.refusal)
         self.send_response(200)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.send_header("ETag", hashlib.sha256(CONTENT).hexdigest())
         self.send_header("X-Repo-Commit", hub.REVISION)
-        self.end_headers()
+        return self.end_headers()
 
     def do_GET(self):
         self.do_HEAD()
@@ -40,7 +42,8 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.requests, server.halfway, server.go_on = 0, threading.Event(), threading.Event()
+        server.requests, server.refusal = [], None
+        server.halfway, server.go_on = threading.Event(), threading.Event()
         server.handle_error = lambda *arguments: None  # A killed client breaks the pipe.
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -73,9 +76,9 @@ def test_two_first_runs_share_a_sound_file_and_a_third_asks_for_nothing(server, 
     assert server.halfway.wait(60)
     server.go_on.set()
     assert found(first) == found(second) == CONTENT
-    server.requests = 0
+    server.requests.clear()
     assert found(start()) == CONTENT
-    assert server.requests == 0
+    assert not server.requests
 
 
 def test_a_killed_download_leaves_a_sound_cache(server, start):
@@ -95,6 +98,29 @@ def test_offline_and_uncached_the_error_names_fast(start):
     assert "'fast'" in message
 
 
-def test_a_named_folder_without_weights_is_an_error(tmp_path):
+def test_a_download_asks_for_one_file_and_does_not_tell_who_asks(server, start):
+    server.go_on.set()
+    assert found(start(HF_TOKEN="hf_secret")) == CONTENT
+    for path, headers in server.requests:
+        assert path.endswith(hub.FILE_NAME)
+        assert "hf_secret" not in headers
+
+
+def test_a_refusal_is_not_called_offline(server, start):
+    server.refusal = 403
+    message = start().communicate()[1].splitlines()[-1]
+    assert "ModelError" in message
+    assert "status 403" in message
+
+
+def test_a_cache_that_cannot_be_made_is_named(start, tmp_path):
+    (tmp_path / "hub").touch()
+    message = start().communicate()[1].splitlines()[-1]
+    assert "ModelError" in message
+    assert str(tmp_path / "hub") in message
+
+
+@pytest.mark.parametrize("folder", ["absent", "~no such user", "x" * 300, "\0"], ids=range(4))
+def test_a_named_folder_without_weights_is_an_error(folder):
     with pytest.raises(popout.ModelError, match=r"holds no model\.safetensors"):
-        popout.Pipeline("best", backbone=tmp_path)
+        popout.Pipeline("best", backbone=folder)
