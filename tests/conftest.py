@@ -1,9 +1,13 @@
 import os
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import settings
+from PIL import Image
+
+from popout.cli import main
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -40,3 +44,39 @@ def disc():
     photo = np.where(mask[..., None], (205, 50, 40), (70, 125, 80))
     grain = np.random.default_rng(0).normal(0, 5, photo.shape)
     return (photo + grain).clip(0, 255).astype(np.uint8), mask
+
+
+@pytest.fixture
+def save(tmp_path, monkeypatch):
+    """Saves a picture under any number of names, in a fresh working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def saved(picture, *names):
+        image = Image.fromarray(picture) if isinstance(picture, np.ndarray) else picture
+        for name in names:
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            image.save(name, quality=95)
+
+    return saved
+
+
+@pytest.fixture
+def popout_command(capsys, monkeypatch):
+    """Runs `popout`; gives its status, output and errors."""
+    # Commands set both for the whole process.
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    threads = cv2.getNumThreads()
+
+    def ran(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main(list(arguments))
+        return ended.value.code, *capsys.readouterr()
+
+    yield ran
+    cv2.setNumThreads(threads)
+
+
+@pytest.fixture
+def contents():
+    """Gives every file below the working folder, to show that a command changed none."""
+    return lambda: {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}

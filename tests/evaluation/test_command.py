@@ -57,7 +57,7 @@ def test_names_stay_text(run, save, mask):
     save(mask, *(f"{parent}/{file}" for parent in ("masks", folder) for file in files))
     status, output, _ = run(folder, "--subset", "--csv", "scores.csv")
     assert status == 0
-    assert output.splitlines()[1].startswith(r"'@[red]x\x1b[2J\n'")
+    assert output.splitlines()[1].startswith(r"@[red]x\x1b[2J\n ")
     rows = csv_rows("scores.csv")
     assert {row["maps"] for row in rows} == {f"'{folder}"}
     assert {row["name"] for row in rows} == {"'=1+1.png", *files[1:]}
@@ -87,23 +87,22 @@ def test_a_damaged_map_gets_one_line_and_leaves_the_earlier_csv(run):
         (["--report", "fair/a.png"], "no picture or model"),
         (["--latex", "mine.popout"], "no picture or model"),
         (["--markdown", "masks"], "plain file"),
-        (["--csv", "masks/a.png/scores.csv"], "is no folder"),
-        (["--plots", "holiday/time.png"], "is no folder"),
+        (["--csv", "masks/a.png/scores.csv"], "is no writable folder"),
+        (["--plots", "holiday/time.png"], "is no writable folder"),
+        (["--csv", "x" * 300], "too long"),
         (["--csv", "scores", "--latex", "./scores"], "a file each"),
         (["--plots", "fair"], "outside fair"),
         (["--plots", "masks/plots"], "outside masks"),
         (["--plots", "holiday"], "not popout's plot"),
     ],
 )
-def test_a_harmful_destination_is_refused_before_scoring(run, save, mask, arguments, message):
+def test_a_harmful_destination_is_refused_before_scoring(
+    run, save, contents, mask, arguments, message
+):
     save(mask, "holiday/time.png")
-
-    def files():
-        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-
-    before = files()
+    before = contents()
     status, output, errors = run("fair", *arguments)
-    assert (status, output, files()) == (2, "", before)
+    assert (status, output, contents()) == (2, "", before)
     assert message in errors
 
 

@@ -42,6 +42,11 @@ def test_scores_are_those_of_detect_and_evaluate(run, small_set):
         assert "milliseconds" in entry
 
 
+def test_usage_names_only_the_two_arguments(popout_command):
+    usage = popout_command("compare", "--help")[1].splitlines()[0]
+    assert usage.lower().rstrip("}").endswith("masks")
+
+
 def test_table_and_csv(run):
     _, output, _ = run("-m", "ft", "-m", "ft", "--csv", "scores.csv")
     assert [line[:11].strip() for line in output.splitlines()] == ["method", "ft", "ft + refine"]

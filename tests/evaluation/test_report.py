@@ -68,7 +68,7 @@ def test_names_stay_text_in_the_page_and_its_plots(popout_command, save, mask):
     assert (status, errors) == (0, "")
     page = Page("r.html")
     assert not page.tags & {"script", "iframe", "b"}
-    assert {folder, "<b>masks", f"{file!r} · S 1.000"} <= set(page.texts)
+    assert {folder, "<b>masks", r"<iframe src=x>\n.png · S 1.000"} <= set(page.texts)
     assert [folder in labels(svg) for svg in page.embedded("svg+xml")] == [True] * 3
 
 

@@ -1,36 +1,31 @@
 import json
+import os
 import re
+from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from popout.cli import main
-
 
 @pytest.fixture
-def run(examples, tmp_path, monkeypatch, capsys):
+def run(examples, save, popout_command):
     """Runs a command line in a folder with photos, masks and cut-outs."""
-    monkeypatch.chdir(tmp_path)
     for index, (photo, mask) in enumerate(zip(*examples(range(3)), strict=True)):
         cutout = np.dstack([photo, np.uint8(mask) * 255])
         for folder, picture in {"photos": photo, "masks": mask, "cutouts": cutout}.items():
-            (tmp_path / folder).mkdir(exist_ok=True)
-            Image.fromarray(picture).save(f"{folder}/{index}.png")
-
-    def run(line):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+            save(picture, f"{folder}/{index}.png")
+    return lambda line: popout_command(*line.split(" "))
 
 
 def test_learn_add_and_detect(run, example, dice):
+    for folder in ("photos", "masks"):
+        Path(folder, "2.png").rename(f"{folder}/2\x1b[2J.png")
     status, text, _ = run("learn photos masks -o my.popout --descriptor compact --detail 10")
     assert status == 0
     assert float(re.search(r"Cross-validated Dice: ([\d.]+)", text)[1]) > 0.9
-    assert "2.png" in text
+    assert r"2\x1b[2J.png" in text
 
     report = json.loads(run("learn cutouts --add my.popout -o my.popout --json")[1])
     assert (report["examples"], report["descriptor"], len(report["scores"])) == (6, "compact", 3)
@@ -41,25 +36,27 @@ def test_learn_add_and_detect(run, example, dice):
     assert dice(np.array(Image.open("found.png")) > 0, mask) > 0.9
 
 
+def test_jobs_reach_blas_and_opencv(run):
+    run("learn absent masks -o my.popout --jobs 3")
+    assert (os.environ["OPENBLAS_NUM_THREADS"], cv2.getNumThreads()) == ("3", 3)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         ("photos -o my.popout", "0.png: has no transparency"),
         ("absent masks -o my.popout", "absent"),
-        ("photos masks -o photos", "is a folder"),
-        ("photos masks -o masks/0.png/my.popout", "cannot be written"),
+        ("photos masks -o photos", "needs a plain file"),
+        ("photos masks -o masks/0.png/my.popout", "is no writable folder"),
         ("photos masks -o masks/0.png", "exists and is not a model"),
         ("photos masks -o my.popout --add masks/0.png", "not a popout model"),
         ("photos masks -o my.popout --descriptor sift", "unknown descriptor"),
     ],
 )
-def test_a_fault_gets_one_line_and_writes_nothing(run, tmp_path, arguments, cause):
-    def files():
-        return {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
-
-    before = files()
+def test_a_fault_gets_one_line_and_writes_nothing(run, contents, arguments, cause):
+    before = contents()
     status, text, complaint = run(f"learn {arguments}")
     assert status != 0
     assert (text, complaint.count("\n")) == ("", 1)
     assert cause in complaint
-    assert files() == before
+    assert contents() == before

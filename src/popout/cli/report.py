@@ -5,7 +5,8 @@ import sys
 from collections import Counter
 
 from popout.batch.jobs import Record
-from popout.cli.terminal import complain, printable, say
+from popout.cli.terminal import complain, say
+from popout.io.text import printable
 from popout.result import DOUBTFUL_BELOW
 
 _MOST_NAMED = 20

@@ -4,10 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-
-def printable(text: str) -> str:
-    """Escaped, so that a file's name can neither break a line nor steer the terminal."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+from popout.io.text import printable
 
 
 def say(message: str) -> None:

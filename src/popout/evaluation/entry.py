@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from popout.arrays import Bools, Floats
 from popout.evaluation.summary import Evaluation
 from popout.io.photo import Photo
+from popout.io.text import printable
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Entry:
 
     @property
     def label(self) -> str:
-        return shown(self.name) + " + refine" * bool(self.refined)
+        return printable(self.name) + " + refine" * bool(self.refined)
 
     @property
     def identity(self) -> dict[str, str | bool]:
@@ -50,8 +51,3 @@ class Entry:
     def as_dict(self) -> dict[str, object]:
         time = {} if self.milliseconds is None else {"milliseconds": self.milliseconds}
         return {**self.identity, **time, **self.evaluation.as_dict()}
-
-
-def shown(name: str) -> str:
-    """Quoted and escaped if it holds line breaks, control codes or bytes that are no text."""
-    return name if name.isprintable() else repr(name)

@@ -10,6 +10,7 @@ from popout.evaluation.tables import latex_table, markdown_table, per_image_csv
 from popout.extras import require_extra
 from popout.io.atomic import atomic_file, write_atomically
 from popout.io.decode import extensions
+from popout.io.writable import check_writable
 
 PLOT_NAMES = ("precision-recall", "f-measure", "intervals", "time")
 PLOT_FORMATS = ("svg", "png")
@@ -91,10 +92,7 @@ def _is_our_plot(path: Path) -> bool:
 def _check_distinct_files(targets: Iterable[tuple[str, Path]]) -> None:
     taken: dict[Path, str] = {}
     for option, path in targets:
-        if path.exists() and not path.is_file():
-            raise SettingError(f"{path}: --{option} needs a plain file, not a folder or a device")
-        if not (parent := next(filter(Path.exists, path.absolute().parents))).is_dir():
-            raise SettingError(f"{path}: --{option} cannot write there: {parent} is no folder")
+        check_writable(path, f"--{option}")
         if (other := taken.setdefault(path.resolve(), option)) != option:
             raise SettingError(f"{path}: --{other} and --{option} need a file each")
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from popout.evaluation.entry import Entry, shown
+from popout.evaluation.entry import Entry
 from popout.features.maps import resized, stretched
 from popout.io.depth import to_bytes
 from popout.io.encode import encode
+from popout.io.text import printable
 
 RANKED_BY = "s_measure"
 CASES = 3
@@ -50,7 +51,7 @@ def _exhibit(entry: Entry, index: int) -> Exhibit:
     # Stretched, as it is for scoring.
     pictures["map"] = to_bytes(stretched(case.map) if np.ptp(case.map) else case.map, (0, 1))
     return Exhibit(
-        shown(entry.evaluation.names[index]),
+        printable(entry.evaluation.names[index]),
         entry.evaluation.columns[RANKED_BY][index],
         {
             kind: encode(Image.fromarray(resized(picture, size)), "jpeg", _QUALITY)

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from jinja2 import Environment, StrictUndefined
 
-from popout.evaluation.entry import Entry, shown
+from popout.evaluation.entry import Entry
 from popout.evaluation.gallery import RANKED_BY, best_and_worst
 from popout.evaluation.tables import HEADINGS, LOWER_IS_BETTER, Table
+from popout.io.text import printable
 
 _CHANGES = ("mean_f", "adaptive_f", "weighted_f", "mae", "s_measure", "mask_dice")
 
@@ -24,7 +25,7 @@ def html_report(
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     source = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     return environment.from_string(source).generate(
-        facts={name: shown(value) for name, value in facts.items()},
+        facts={name: printable(value) for name, value in facts.items()},
         table=Table.of(entries),
         change_headings=[HEADINGS[key] for key in _CHANGES],
         changes=[

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from popout.cli import options, scores
 from popout.cli.terminal import complain, progress, say
@@ -13,14 +13,25 @@ from popout.errors import SettingError
 from popout.io.defaults import MAX_MEGAPIXELS
 
 
+def _allow_more_methods(context: Context, methods: list[str] | None) -> list[str] | None:
+    """An option takes one value, so in `--method rc ft hc` the others are spare arguments."""
+    context.allow_extra_args = True
+    return methods
+
+
 def command(
+    context: Context,
     images: Annotated[Path, Argument(help="Photos: a folder or a file.", show_default=False)],
     masks: Annotated[Path, Argument(help="Their masks, paired by name.", show_default=False)],
-    # An option takes one value, so in `--method rc ft hc` the others arrive here.
-    more_methods: Annotated[list[str] | None, Argument(hidden=True, metavar="NAME")] = None,
     methods: Annotated[
         list[str] | None,
-        Option("--method", "-m", metavar="NAME...", help="Methods; see `popout methods`."),
+        Option(
+            "--method",
+            "-m",
+            metavar="NAME...",
+            callback=_allow_more_methods,
+            help="Methods; see `popout methods`.",
+        ),
     ] = None,
     models: Annotated[
         list[Path] | None,
@@ -55,14 +66,14 @@ def command(
     from popout.io.pairing import pair
     from popout.parameters import parsed_settings
 
-    if more_methods and not methods:
-        raise SettingError(f"unexpected {more_methods[0]!r}: methods follow --method")
+    if context.args and not methods:
+        raise SettingError(f"unexpected {context.args[0]!r}: methods follow --method")
     pairs = pair(images, masks)
     exports = Exports(csv, markdown, latex, report, plots)
     pictures = [path for one in pairs for path in (one.first, one.second)]
     exports.check([*pictures, *(models or ())], [images, masks])
     chosen = contenders(
-        [*(methods or ()), *(more_methods or ())],
+        [*(methods or ()), *context.args],
         models or (),
         refine=refine,
         preset=preset,

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from popout.cli import options, scores
 from popout.cli.terminal import progress
+from popout.cli.threads import one_blas_thread
 
 
 def command(
@@ -30,6 +31,9 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Score saliency maps against masks."""
+    one_blas_thread()
+    import cv2
+
     from popout.evaluation.exports import Exports
     from popout.evaluation.run import entry_of_maps, evaluate_samples
     from popout.evaluation.samples import find_samples
@@ -40,6 +44,7 @@ def command(
     exports = Exports(csv, markdown, latex, report, plots)
     inputs = (source for one in every_sample for source in (one.map, one.mask, one.photo))
     exports.check(inputs, [*maps, *folders.values()])
+    cv2.setNumThreads(1)  # Maps are scored in parallel.
     with progress("Scoring", len(every_sample)) as advance:
         entries = [
             entry_of_maps(name, samples, evaluate_samples(samples, jobs, advance))

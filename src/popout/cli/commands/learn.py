@@ -9,7 +9,9 @@ from typer import Argument, Option
 
 from popout.cli import options
 from popout.cli.terminal import progress
-from popout.errors import InputError, ModelError
+from popout.errors import ModelError, SettingError
+from popout.io.text import printable
+from popout.io.writable import check_writable
 
 if TYPE_CHECKING:
     from popout.learning import Model
@@ -50,8 +52,14 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Learn your own subject from a few photos and masks, for use with --model."""
-    from popout.learning import learn
+    if jobs:
+        os.environ["OPENBLAS_NUM_THREADS"] = str(jobs)  # Read when NumPy is imported.
+    import cv2
 
+    from popout.learning import learn
+    from popout.networks.hardware import available_threads
+
+    cv2.setNumThreads(jobs or available_threads())
     _check_destination(output)
     model = learn(
         images,
@@ -71,16 +79,14 @@ def _check_destination(output: Path) -> None:
     """Fail before the wait. Only a model is replaced, so that no slip destroys a photo or mask."""
     from popout.learning import Model
 
-    if output.is_dir():
-        raise InputError(f"{output}: is a folder; -o takes a file, such as my.popout")
-    folder = next(parent for parent in output.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise InputError(f"{output}: cannot be written: {folder} is not a writable folder")
+    check_writable(output, "-o")
     if output.is_file() and output.suffix != ".popout" and output.stat().st_size:
         try:
             Model.load(output)
         except ModelError as error:
-            raise InputError(f"{output}: exists and is not a model; choose another name") from error
+            raise SettingError(
+                f"{output}: exists and is not a model; choose another name"
+            ) from error
 
 
 def _as_json(model: "Model", output: Path) -> str:
@@ -99,9 +105,8 @@ def _as_json(model: "Model", output: Path) -> str:
 
 def _as_text(model: "Model", output: Path) -> str:
     examples = f"{model.examples} example{'s' * (model.examples > 1)}"
-    lines = [
-        f"Wrote {output}: {examples}, descriptor {model.descriptor}, detail {model.layout.cells}."
-    ]
+    settings = f"descriptor {model.descriptor}, detail {model.layout.cells}"
+    lines = [printable(f"Wrote {output}: {examples}, {settings}.")]
     if model.dice is None:
         lines.append("No cross-validated Dice: that takes two examples that show the subject.")
         return "\n".join(lines)
@@ -111,6 +116,6 @@ def _as_text(model: "Model", output: Path) -> str:
         f"Cross-validated Dice{scope}: {model.dice:.3f}, at threshold {model.threshold:g}, "
         f"{refinement} refinement.",
         "Worst fits (check their masks, or add more examples like them):",
-        *(f"  {dice:.3f}  {name}" for name, dice in model.scores[:WORST_SHOWN]),
+        *(f"  {dice:.3f}  {printable(name)}" for name, dice in model.scores[:WORST_SHOWN]),
     ]
     return "\n".join(lines)

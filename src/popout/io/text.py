@@ -1,0 +1,6 @@
+"""Users' text, such as the names of files, made safe to show."""
+
+
+def printable(text: str) -> str:
+    """Escaped, so that a file's name can neither break a line nor steer a terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
