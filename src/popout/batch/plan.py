@@ -13,7 +13,7 @@ from popout.batch.jobs import PIPE, Task
 from popout.batch.ledger import holds_only_outputs
 from popout.errors import InputError, SettingError
 from popout.io.folders import identity, scan
-from popout.io.pairing import pair
+from popout.io.pairing import pair_places
 
 
 class Item(NamedTuple):
@@ -55,8 +55,10 @@ def photos_with_maps(images: str, maps: str, output: Path | None) -> list[Item]:
             raise SettingError("only one of the photo and the map can come from standard input")
         return [Item("stdin" if images == PIPE else Path(images).name, (images, maps))]
     skips = [_outputs_within(Path(root), output) for root in (images, maps)]
-    pairs = pair(images, maps, skip=lambda folder: any(skip(folder) for skip in skips))
-    return [Item(each.name, (str(each.first), str(each.second))) for each in pairs]
+    pairs = pair_places(
+        Path(images), Path(maps), skip=lambda folder: any(skip(folder) for skip in skips)
+    )
+    return [Item(n, (str(a), str(b))) for n, a, b in pairs]
 
 
 def _outputs_within(root: Path, output: Path | None) -> Callable[[Path], bool]:

@@ -1,10 +1,10 @@
 """Scoring on threads."""
 
-from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from popout.ahead import ahead
 from popout.networks.hardware import Hardware, available_threads
 
 Item = TypeVar("Item")
@@ -19,13 +19,9 @@ def in_order(
     """Like an executor's `map`, but it works only a few items ahead, so results cannot pile up."""
     workers = Hardware(threads=available_threads() if threads is None else threads).threads
     pool = ThreadPoolExecutor(workers)
-    waiting: deque[Future[Result]] = deque()
+    futures = (pool.submit(job, item) for item in items)
     try:
-        for item in items:
-            waiting.append(pool.submit(job, item))
-            if len(waiting) >= _AHEAD_PER_THREAD * workers:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        for future in ahead(futures, lambda: _AHEAD_PER_THREAD * workers):
+            yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)

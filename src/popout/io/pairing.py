@@ -4,12 +4,13 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from popout.errors import InputError
-from popout.io.folders import scan
+from popout.io.folders import identity, name_within, scan
+from popout.io.urls import Place, SomePlace
 
 # As in a_mask, a-gt or a.RC. A tag starts with a letter, so that a_2 is no partner of a.
 _TAG = re.compile(r"[_\-. ][^\W\d_]")
@@ -29,25 +30,35 @@ def pair(
     second: str | os.PathLike[str],
     *,
     allow_spare_first: bool = False,
-    skip: Callable[[Path], bool] = lambda _: False,
 ) -> list[Pair]:
     """Match photos (or masks) in `first` with masks or maps in `second`, in name order.
 
     Each is a file or a folder, and one folder may hold both kinds. `a.JPG` goes with `a.png` or
     `a_mask.png` in the same subfolder. A file with no partner or with two is an error, except
-    that `allow_spare_first` lets files of `first` go without. `skip` leaves subfolders out.
+    that `allow_spare_first` lets files of `first` go without.
     """
-    first, second = Path(first), Path(second)
+    found = pair_places(Path(first), Path(second), allow_spare_first=allow_spare_first)
+    return [Pair(*each) for each in found]
+
+
+def pair_places(
+    first: SomePlace,
+    second: SomePlace,
+    *,
+    allow_spare_first: bool = False,
+    skip: Callable[[SomePlace], bool] = lambda _: False,
+) -> list[tuple[str, SomePlace, SomePlace]]:
+    """The fields of what `pair` gives, for URLs too. `skip` leaves subfolders out."""
     if first.is_file() and second.is_file():
-        return [Pair(first.name, first, second)]
-    firsts, seconds = _listed(first, second, skip), _listed(second, first, skip)
-    if first.samefile(second):
+        return [(first.name, first, second)]
+    firsts, seconds = _listed(first, [second], skip), _listed(second, [first], skip)
+    if identity(first) == identity(second):
         seconds = _masks_among(firsts)
         firsts = {path: name for path, name in firsts.items() if path not in seconds}
     elif first.is_file():
-        seconds = {path: name for path, name in seconds.items() if not path.samefile(first)}
+        seconds = {path: seconds[path] for path in seconds if identity(path) != identity(first)}
     elif second.is_file():
-        firsts = {path: name for path, name in firsts.items() if not path.samefile(second)}
+        firsts = {path: firsts[path] for path in firsts if identity(path) != identity(second)}
     partners, strays = _matched(firsts, seconds)
     if strays and not first.is_file():
         raise _unpaired(strays, first)
@@ -55,19 +66,55 @@ def pair(
     if lonely and not ((allow_spare_first or second.is_file()) and partners):
         raise _unpaired(lonely, second)
     return [
-        Pair(name.as_posix(), path, partners[path])
-        for path, name in firsts.items()
-        if path in partners
+        (name.as_posix(), path, partners[path]) for path, name in firsts.items() if path in partners
     ]
 
 
-def _listed(root: Path, other: Path, skip: Callable[[Path], bool]) -> dict[Path, PurePath]:
-    """Each picture with its name within `root`, leaving out `other` if that lies inside."""
+def pair_maps(
+    maps: Path, masks: Path, images: Path | None = None, *, subset: bool = False
+) -> list[tuple[str, Path, Path, Path | None]]:
+    """Each map's name, the map, its mask and its photo. Masks may lie beside their photos.
+
+    With `subset`, masks may go without a map.
+    """
+    roots = [root for root in (maps, masks, images) if root]
+    map_names = _listed(maps, roots)
+    photo_names, mask_names = _photos_and_masks(_listed(masks, roots))
+    if images and not (photo_names and images.samefile(masks)):
+        photo_names = _listed(images, roots)
+    photo_of = {mask: photo for photo, mask in _matched(photo_names, mask_names)[0].items()}
+    # A photo's name has no tag such as _mask, so it is the surest one to look for.
+    mask_names |= {mask: photo_names[photo] for mask, photo in photo_of.items()}
+
+    map_of, strays = _matched(mask_names, map_names)
+    if not map_of and len(mask_names) == 1:
+        # One name cannot show which part of it is a tag, so let the maps' names decide.
+        map_of = {mask: one for one, mask in _matched(map_names, mask_names)[0].items()}
+        strays = [one for one in strays if one not in map_of.values()]
+    if strays and not (masks.is_file() and map_of):
+        raise _unpaired(strays, masks)
+    lonely = [mask for mask in mask_names if mask not in map_of]
+    if lonely and not (subset or maps.is_file()):
+        raise InputError(f"{_unpaired(lonely, maps)}; --subset scores only the maps that are there")
+    if images and (lonely := [mask for mask in map_of if mask not in photo_of]):
+        raise _unpaired(lonely, images)
+    return [
+        (map_names[one].as_posix(), one, mask, photo_of[mask] if images else None)
+        for mask, one in map_of.items()
+    ]
+
+
+def _listed(
+    root: SomePlace, others: list[SomePlace], skip: Callable[[SomePlace], bool] = lambda _: False
+) -> dict[SomePlace, PurePath]:
+    """Each picture with its name within `root`, leaving out those `others` that lie inside."""
     if root.is_file():
         return {root: PurePath(root.name)}
-    inner = other.resolve()
-    found = scan(root, lambda folder: folder.resolve() == inner or skip(folder))
-    names: dict[Path, PurePath] = {path: path.relative_to(root) for path in found}
+    if identity(root) is None:
+        raise InputError(f"{root}: No such file or directory")
+    inner = {identity(other) for other in others}
+    found = scan(root, lambda folder: identity(folder) in inner or skip(folder))
+    names = {path: name_within(root, path) for path in found}
     if not names:
         raise InputError(f"{root}: holds no pictures")
     return names
@@ -96,18 +143,18 @@ def _shared_tag(names: list[PurePath]) -> str:
 
 
 def _matched(
-    firsts: dict[Path, PurePath], seconds: dict[Path, PurePath]
-) -> tuple[dict[Path, Path], list[Path]]:
+    firsts: dict[SomePlace, PurePath], seconds: dict[SomePlace, PurePath]
+) -> tuple[dict[SomePlace, SomePlace], list[SomePlace]]:
     """The partner of each first file that has one, and the second files that have none."""
     tag = _shared_tag(list(firsts.values()))
     if len(firsts) == 1 and _shared_tag(list(seconds.values())):
         tag = ""  # One name shows no pattern: cat_left is no partner of cat_right.
-    known: dict[str, list[Path]] = defaultdict(list)
+    known: dict[str, list[SomePlace]] = defaultdict(list)
     for path, name in firsts.items():
         stem = next(_stems(name))
         for key in {_key(name), stem, stem.removesuffix(tag)}:
             known[key].append(path)
-    partners: dict[Path, Path] = {}
+    partners: dict[SomePlace, SomePlace] = {}
     strays = []
     for path, name in seconds.items():
         owners = next((known[stem] for stem in _stems(name) if stem in known), [])
@@ -120,9 +167,9 @@ def _matched(
     return partners, strays
 
 
-def _masks_among(names: dict[Path, PurePath]) -> dict[Path, PurePath]:
+def _masks_among(names: dict[SomePlace, PurePath]) -> dict[SomePlace, PurePath]:
     """In a folder of both kinds: the lossless one of two namesakes, or the one with a tag."""
-    namesakes: dict[str, list[Path]] = defaultdict(list)
+    namesakes: dict[str, list[SomePlace]] = defaultdict(list)
     for path, name in names.items():
         namesakes[next(_stems(name))].append(path)
     masks = set()
@@ -134,11 +181,21 @@ def _masks_among(names: dict[Path, PurePath]) -> dict[Path, PurePath]:
     return {path: name for path, name in names.items() if path in masks}
 
 
-def _mask_likelihood(path: Path) -> int:
+def _photos_and_masks(
+    names: dict[Path, PurePath],
+) -> tuple[dict[Path, PurePath], dict[Path, PurePath]]:
+    """Split a folder in which each mask lies beside its photo. Any other holds only masks."""
+    masks = _masks_among(names)
+    if 2 * len(masks) != len(names):
+        return {}, names
+    return {path: name for path, name in names.items() if path not in masks}, masks
+
+
+def _mask_likelihood(path: Place) -> int:
     suffix = path.suffix.lower()
     return _LIKELIEST_MASK_LAST.index(suffix) if suffix in _LIKELIEST_MASK_LAST else -1
 
 
-def _unpaired(paths: list[Path], searched: Path) -> InputError:
+def _unpaired(paths: Sequence[Place], searched: Place) -> InputError:
     others = f" (nor have {len(paths) - 1} more files)" if len(paths) > 1 else ""
     return InputError(f"{paths[0]}: has no partner in {searched}{others}")

@@ -1,0 +1,252 @@
+"""Files that fsspec reaches, with the few methods of `Path` that a batch needs."""
+
+import posixpath
+import re
+import secrets
+import string
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote, unquote
+
+from popout.errors import InputError, SettingError
+from popout.extras import require_extra
+
+_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+_-]+)://([^/]*)/?(.*)", re.DOTALL)
+_WEB = ("http", "https")
+# Here an upload appears whole or not at all, and there are no folders to make.
+_OBJECT_STORES = ("s3", "gs", "abfs")
+_ALIASES = {"s3a": "s3", "gcs": "gs", "az": "abfs", "abfss": "abfs", "ssh": "sftp"}
+# Each store has its own name for what changes with a file's content.
+_VERSIONS = ("ETag", "etag", "mtime", "Last-Modified", "modify", "modificationTime")
+
+
+class _Status(NamedTuple):
+    stamp: tuple[int | None, str] | None = None
+    is_folder: bool = False
+    """In an object store one name can be both a file and a folder."""
+
+
+def _status_of(info: dict[str, Any]) -> _Status:
+    if info["type"] == "directory":
+        return _Status(is_folder=True)
+    # A file that tells no version must never pass for unchanged.
+    version = next((info[key] for key in _VERSIONS if info.get(key)), None) or secrets.token_hex()
+    return _Status((info.get("size"), str(version).strip('"')))
+
+
+class Url:
+    """A name in a store, taken literally. As text it shows no password and no query.
+
+    It remembers what the store said of it. A folder is listed once, and that listing answers for
+    every name that is reached from it with `/`.
+    """
+
+    __slots__ = ("_entries", "_key", "_origin", "_query", "_status")
+
+    def __init__(
+        self, origin: str, key: str, query: str = "", status: _Status | None = None
+    ) -> None:
+        self._origin, self._key, self._query, self._status = origin, key, query, status
+        self._entries: dict[str, Url] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Url, (self._origin, self._key, self._query, self._status)
+
+    def __str__(self) -> str:
+        return f"{self._scheme}://{self._host}/{self._key}".removesuffix("/")
+
+    def __repr__(self) -> str:
+        return f"Url({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Url) and (str(self), self._query) == (str(other), other._query)
+
+    def __hash__(self) -> int:
+        return hash((self._key, self._query))
+
+    def __truediv__(self, names: str) -> "Url":
+        name, _, rest = names.partition("/")
+        child = self.entries().get(name) or self._child(name, _Status())
+        return child / rest if rest else child
+
+    def _child(self, name: str, status: _Status | None) -> "Url":
+        return Url(self._origin, posixpath.join(self._key, name), status=status)
+
+    @property
+    def _scheme(self) -> str:
+        return self._origin.partition(":")[0]
+
+    @property
+    def _store(self) -> str:
+        return _ALIASES.get(self._scheme, self._scheme)
+
+    @property
+    def _host(self) -> str:
+        authority = self._origin.partition("://")[2]
+        # Azure's URLs have the container where others have the user.
+        return authority if self._store == "abfs" else authority.rpartition("@")[2]
+
+    @property
+    def is_web(self) -> bool:
+        """A web address is one file, and can only be read."""
+        return self._scheme in _WEB
+
+    def as_path(self) -> PurePosixPath:
+        """The host and the names below it, fit to be the names of local folders."""
+        key = unquote(self._key).replace("\0", "") if self.is_web else self._key
+        return PurePosixPath(posixpath.normpath(f"/{self._host}/{key}"))
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return self.as_path().parts
+
+    @property
+    def name(self) -> str:
+        return self.as_path().name
+
+    @property
+    def stem(self) -> str:
+        return self.as_path().stem
+
+    @property
+    def suffix(self) -> str:
+        return self.as_path().suffix
+
+    @property
+    def parent(self) -> "Url":
+        return Url(self._origin, posixpath.dirname(self._key), status=_Status(is_folder=True))
+
+    def with_name(self, name: str) -> "Url":
+        return self.parent._child(name, None)
+
+    def absolute(self) -> "Url":
+        return self
+
+    resolve = absolute
+
+    def afresh(self) -> "Url":
+        """The same name, with nothing remembered."""
+        return Url(self._origin, self._key, self._query)
+
+    def identity(self) -> str | None:
+        """The same for all spellings of one name. None if there is no such file or folder."""
+        if self.is_file() or self.is_dir():
+            return f"{self._store}:{self.as_path()}{self._query}"
+        return None
+
+    def is_file(self) -> bool:
+        return self.stamp() is not None
+
+    def is_dir(self) -> bool:
+        return not self.is_web and self._known().is_folder
+
+    def stamp(self) -> tuple[int | None, str] | None:
+        """The size and the version of a file."""
+        return self._known().stamp
+
+    def _known(self) -> _Status:
+        if self._status is None:
+            with self._reached() as (store, path):
+                try:
+                    self._status = _status_of(store.info(path))
+                except FileNotFoundError:
+                    # Of the web, fsspec says this for every failure. Reading will tell the cause.
+                    self._status = _status_of({"type": "file"}) if self.is_web else _Status()
+        return self._status
+
+    def entries(self) -> dict[str, "Url"]:
+        """What a folder holds, by name."""
+        if self._entries is None:
+            entries: dict[str, Url] = {}
+            for info in self._listing() if self.is_dir() else ():
+                # An object whose key ends in a slash is only the mark of a folder.
+                if name := info["name"].rpartition("/")[2]:
+                    status = _status_of(info)
+                    if name in entries:
+                        status = _Status(status.stamp or entries[name].stamp(), is_folder=True)
+                    entries[name] = self._child(name, status)
+            self._entries = entries
+        return self._entries
+
+    def _listing(self) -> list[dict[str, Any]]:
+        with self._reached() as (store, path), suppress(FileNotFoundError):
+            return [
+                info for info in store.ls(path, detail=True) if info["name"].rstrip("/") != path
+            ]
+        return []
+
+    def read_bytes(self, first: int | None = None) -> bytes:
+        with self._reached() as (store, path):
+            return store.cat_file(path, end=first)
+
+    def write_atomically(self, content: bytes, unfinished_name: str) -> None:
+        with self._reached("cannot be written: ") as (store, path):
+            if self._store in _OBJECT_STORES:
+                store.pipe_file(path, content)
+                return
+            folder = posixpath.dirname(path)
+            store.makedirs(folder, exist_ok=True)
+            store.pipe_file(f"{folder}/{unfinished_name}", content)
+            store.mv(f"{folder}/{unfinished_name}", path)
+
+    def unlink(self) -> None:
+        with self._reached() as (store, path):
+            store.rm_file(path)
+
+    @contextmanager
+    def _reached(self, failure: str = "") -> Iterator[tuple[Any, str]]:
+        """The file system and the path in it. Whatever goes wrong becomes one line."""
+        require_extra("cluster", f"{self}: a URL", "fsspec")
+        import fsspec
+
+        if self._scheme not in {*fsspec.available_protocols(), *fsspec.registry}:
+            raise SettingError(f"{self}: fsspec knows no {self._scheme}:// URLs")
+        try:
+            if "?versionId=" in self._key:
+                raise ValueError("s3fs would cut this name short at the question mark")
+            # The key is kept from fsspec's parser, which gives ::, ? and # a meaning.
+            options = {"encoded": True} if self.is_web else {}
+            store, root = fsspec.url_to_fs(self._origin, **options)
+            path = (
+                f"{root.rstrip('/')}/{self._key}{self._query}" if self._key or self._query else root
+            )
+            try:
+                yield store, quote(path, string.punctuation) if self.is_web else path
+            finally:
+                store.invalidate_cache()
+        except Exception as error:  # The stores' errors share no base class.
+            raise InputError(f"{self}: {failure}{self._cause(error)}") from None
+
+    def _cause(self, error: Exception) -> str:
+        cause = str(error) or type(error).__name__
+        if isinstance(error, FileNotFoundError) and "bucket" not in cause:
+            return "No such file or directory"
+        if user := self._origin.partition("://")[2].removesuffix(self._host):
+            cause = cause.replace(user, "")
+        return " ".join((re.sub(r"\?\S+", "", cause) if self.is_web else cause).split())
+
+
+Place = Path | Url
+SomePlace = TypeVar("SomePlace", Path, Place)
+"""For code that takes any place, but gives only paths when it is given paths."""
+
+
+def located(text: str) -> str | Url:
+    """What a user's text names: a URL, or else a local path, as it was spelt."""
+    match = _URL.fullmatch(text)
+    if match is None:
+        return text
+    scheme, authority, key = match[1].lower(), match[2], match[3]
+    if scheme in ("file", "local"):
+        return text.partition("://")[2]
+    if scheme not in _WEB:
+        return Url(f"{scheme}://{authority}", key.rstrip("/"))
+    address, mark, query = text.partition("://")[2].partition("#")[0].partition("?")
+    authority, _, key = address.partition("/")
+    return Url(f"{scheme}://{authority}", key, mark + query)
+
+
+def place(location: str | Url) -> Place:
+    return Path(location) if isinstance(location, str) else location
