@@ -1,0 +1,105 @@
+"""The server's throughput beside the folder command's, and how it bears a long, dirty load.
+
+Run on an idle machine: python -m benchmarks.server throughput
+and: python -m benchmarks.server soak
+"""
+
+import argparse
+import io
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from PIL import Image
+
+import popout
+from benchmarks.markdown import print_table
+from benchmarks.serving import Fields, Server, as_options, post, serving
+from benchmarks.usage import command_usage
+from benchmarks.yardstick import data_folder
+from popout.io.folders import scan
+
+CLIENTS = 32
+ROUTES = {"detect": {}, "cutout": {"background": "white"}, "crop": {"aspect": "9:16"}}
+
+
+def run_command(route: str, photos: Sequence[Path], output: Path) -> float:
+    options = as_options(ROUTES[route])
+    return command_usage(route, *photos, "-o", f"{output}/", *options).wall_seconds
+
+
+def photos_with_subjects(count: int) -> list[Path]:
+    """The others make `cutout` fail."""
+    return [p for p in list(scan(data_folder() / "ECSSD/images"))[:count] if popout.detect(p).found]
+
+
+def throughput(scratch: Path, photos: list[Path]) -> None:
+    def row(route: str) -> list[object]:
+        def send(photo: Path) -> int:
+            return post(server, route, {"file": photo.read_bytes(), **ROUTES[route]})[0]
+
+        start_up = min(run_command(route, photos[:1], scratch / f"{route}{n}") for n in range(2))
+        command = run_command(route, photos, scratch / route) - start_up
+        with ThreadPoolExecutor(CLIENTS) as clients:
+            started = time.perf_counter()
+            assert set(clients.map(send, photos)) == {200}
+            served = time.perf_counter() - started
+        rates = (f"{len(photos) / seconds:.1f}" for seconds in (command, served))
+        return [route, *rates, f"{command / served:.0%}"]
+
+    with serving() as server:
+        headings = ["Photos a second", "Command, after start-up", "Server", "Share"]
+        print_table(headings, map(row, ROUTES))
+
+
+def bad_requests(photo: bytes) -> list[Fields]:
+    huge = io.BytesIO()
+    Image.new("1", (20_000, 20_000)).save(huge, "png")
+    files = [b"", b"no picture", photo[: len(photo) // 2], huge.getvalue(), "photo.jpg"]
+    fields = [{"method": "none"}, {"quality": "0"}, {"set": "x"}, {"colour": "red"}]
+    return [*({"file": file} for file in files), *({"file": photo, **one} for one in fields), {}]
+
+
+def soak(scratch: Path, photos: list[Path], requests: int) -> None:
+    for route in ROUTES:
+        run_command(route, photos, scratch / route)
+    bad = bad_requests(photos[0].read_bytes())
+
+    def send(server: Server, number: int) -> str:
+        route, photo = list(ROUTES)[number % len(ROUTES)], photos[number // 3 % len(photos)]
+        if number % 10 == 9:
+            status, answer = post(server, route, {**ROUTES[route], **bad[number // 10 % len(bad)]})
+            return f"bad: {status}" + ("" if b'"detail"' in answer else " with no cause")
+        status, answer = post(server, route, {"file": photo.read_bytes(), **ROUTES[route]})
+        (expected,) = (scratch / route).glob(f"{photo.stem}[._]*")
+        return f"good: {status}, " + ("same" if answer == expected.read_bytes() else "WRONG")
+
+    outcomes, megabytes = Counter[str](), {}
+    with serving() as server, ThreadPoolExecutor(CLIENTS) as clients:
+        for done, outcome in enumerate(clients.map(send, [server] * requests, range(requests)), 1):
+            outcomes[outcome] += 1
+            if done % (requests // 10) == 0:
+                megabytes[done] = round(server.megabytes())
+    print_table(["Outcome", "Requests"], sorted(outcomes.items()))
+    print_table(["After requests", "Resident MB"], megabytes.items())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=["throughput", "soak"])
+    parser.add_argument("--photos", type=int, default=1000)
+    parser.add_argument("--requests", type=int, default=5000, help="for soak")
+    arguments = parser.parse_args()
+    photos = photos_with_subjects(arguments.photos)
+    with tempfile.TemporaryDirectory() as scratch:
+        if arguments.measure == "throughput":
+            throughput(Path(scratch), photos)
+        else:
+            soak(Path(scratch), photos, arguments.requests)
+
+
+if __name__ == "__main__":
+    main()

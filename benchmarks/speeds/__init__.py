@@ -1,0 +1,1 @@
+"""The time of every feature, through every interface, beside the peers."""
