@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from PIL import Image
 from popout.cli import main
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Which test meets a cold cache depends on their order, so the notice must not reach their output.
+logging.getLogger("popout.kernel_cache").disabled = True
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")

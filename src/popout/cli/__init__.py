@@ -12,6 +12,7 @@ import typer
 
 from popout.cli import commands
 from popout.cli.terminal import complain
+from popout.cli.waiting import announce_compiling
 from popout.errors import PopoutError, SettingError
 
 FAILURE, MISUSE = 1, 2
@@ -54,6 +55,7 @@ def main(arguments: list[str] | None = None) -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.")
     # Collecting Numba's many objects at exit would take a quarter of a one-photo run.
     atexit.register(gc.freeze)
+    announce_compiling()
     try:
         application()(arguments, prog_name="popout")
     except PopoutError as error:

@@ -45,6 +45,20 @@ def region_vectors(labels: Ints, picture: Floats | Bytes) -> Floats:
     return np.column_stack([region_means(labels, plane) for plane in picture.transpose(2, 0, 1)])
 
 
+def chi_squared(histograms: Floats, first: Ints, second: Ints) -> Floats:
+    """Half the chi-squared distance between the listed rows: 0..1 for rows that sum to 1."""
+    distances = np.empty(len(first), np.float32)
+    _listed_distances(histograms, first, second, distances)
+    return distances
+
+
+def chi_squared_matrix(histograms: Floats) -> Floats:
+    """`chi_squared` between every two rows."""
+    distances = np.empty((len(histograms), len(histograms)), np.float32)
+    _all_distances(histograms, distances)
+    return distances
+
+
 @kernel
 def _chi_squared(histograms: Floats, first: int, second: int) -> np.float32:
     total = np.float32(0)
@@ -55,19 +69,13 @@ def _chi_squared(histograms: Floats, first: int, second: int) -> np.float32:
 
 
 @kernel
-def chi_squared(histograms: Floats, first: Ints, second: Ints) -> Floats:
-    """Half the chi-squared distance between the listed rows: 0..1 for rows that sum to 1."""
-    distances = np.empty(len(first), np.float32)
+def _listed_distances(histograms: Floats, first: Ints, second: Ints, distances: Floats) -> None:
     for pair in range(len(first)):
         distances[pair] = _chi_squared(histograms, first[pair], second[pair])
-    return distances
 
 
 @kernel
-def chi_squared_matrix(histograms: Floats) -> Floats:
-    """`chi_squared` between every two rows."""
-    distances = np.empty((len(histograms), len(histograms)), np.float32)
+def _all_distances(histograms: Floats, distances: Floats) -> None:
     for one in range(len(histograms)):
         for other in range(one + 1):
             distances[one, other] = distances[other, one] = _chi_squared(histograms, one, other)
-    return distances

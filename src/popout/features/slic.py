@@ -38,7 +38,10 @@ def slic(lab: Bytes, spacing: float, compactness: float) -> Ints:
             np.divide(totals[:, :5], totals[:, 5:], out=centres, where=totals[:, 5:] > 0)
         distances.fill(np.inf)
         _assign(planes, centres, cell_height, cell_width, spatial_weight, distances, nearest)
-    return _connected(nearest, width, int(SMALLEST_SHARE * cell_height * cell_width))
+    labels = np.empty((height, width), np.int32)
+    smallest = int(SMALLEST_SHARE * cell_height * cell_width)
+    _connect(nearest, smallest, np.empty((4, labels.size), np.int32), labels)
+    return labels
 
 
 @kernel
@@ -100,21 +103,18 @@ def _root(parents: Ints, run: int) -> int:
 
 
 @kernel
-def _connected(nearest: Ints, width: int, smallest: int) -> Ints:
+def _connect(nearest: Ints, smallest: int, scratch: Ints, labels: Ints) -> None:
     """Gives each connected piece a label, or a neighbour's if it is smaller than `smallest`."""
-    height = nearest.shape[0]
-    labels = np.empty((height, width), np.int32)
+    height, width = labels.shape
     # Pieces are unions of horizontal runs. The root of a piece is its first run.
-    parents = np.empty(height * width, np.int32)
-    sizes = np.empty(height * width, np.int32)
-    touching = np.empty(height * width, np.int32)
-    runs = 0
+    parents, sizes, touching, final = scratch[0], scratch[1], scratch[2], scratch[3]
+    runs = np.int64(0)  # A literal 0 would compile `_root` once more.
     for y in range(height):
         start = 0
         while start < width:
             parents[runs] = runs
             touching[runs] = runs - 1 if start else (labels[y - 1, 0] if y else -1)
-            x, joined = start, -1
+            x, joined = start, np.int64(-1)
             while x < width and nearest[y, x] == nearest[y, start]:
                 labels[y, x] = runs
                 if y and nearest[y - 1, x] == nearest[y, x] and labels[y - 1, x] != joined:
@@ -130,7 +130,6 @@ def _connected(nearest: Ints, width: int, smallest: int) -> Ints:
         if parents[run] != run:
             sizes[parents[run]] += sizes[run]
     count = 0
-    final = np.empty(runs, np.int32)
     for run in range(runs):
         if parents[run] != run:
             final[run] = final[parents[run]]
@@ -142,4 +141,3 @@ def _connected(nearest: Ints, width: int, smallest: int) -> Ints:
     for y in range(height):
         for x in range(width):
             labels[y, x] = final[np.uint32(labels[y, x])]
-    return labels

@@ -40,7 +40,7 @@ def solve(
     # Always read-only, so that the kernel is compiled once and a decoded photo needs no copy.
     colours = np.ascontiguousarray(rgb).view()
     colours.flags.writeable = False
-    _add_windows(colours, corners, row_of, noise**2, system)
+    _add_windows(colours, corners, row_of, noise**2, np.empty((3, 9), np.float32), system)
     del row_of
     system = system[1:]
     system[:, _SPAN * _SPAN // 2] += weight
@@ -56,9 +56,10 @@ def solve(
 
 
 @kernel
-def _add_windows(rgb: Bytes, corners: Places, row_of: Ints, floor: float, system: Floats) -> None:
-    """Eq. 12 of the paper, for the 3x3 windows with these top left corners."""
-    colours = np.empty((3, 9), np.float32)
+def _add_windows(
+    rgb: Bytes, corners: Places, row_of: Ints, floor: float, colours: Floats, system: Floats
+) -> None:
+    """Eq. 12 of the paper, for the 3x3 windows with these top left corners. `colours` is scratch."""
     columns = rgb.shape[1] - 2
     for corner in corners:
         top, left = corner // columns, corner % columns
@@ -110,9 +111,16 @@ def _whiten(colours: Floats, ridge: np.float32) -> None:
         colours[0, k], colours[1, k], colours[2, k] = first, second, third
 
 
-@kernel
 def _product(system: Floats, corners: Places, stride: int, field: Floats | Bytes) -> Floats:
     result = np.empty(len(corners), np.float32)
+    _multiply(system, corners, stride, field, result)
+    return result
+
+
+@kernel
+def _multiply(
+    system: Floats, corners: Places, stride: int, field: Floats | Bytes, result: Floats
+) -> None:
     for row in range(len(corners)):
         total = np.float32(0)
         for y in range(_SPAN):
@@ -120,7 +128,6 @@ def _product(system: Floats, corners: Places, stride: int, field: Floats | Bytes
             for x in range(_SPAN):
                 total += system[row, y * _SPAN + x] * np.float32(field[np.uint64(line + x)])
         result[row] = total
-    return result
 
 
 def _conjugate_gradients(

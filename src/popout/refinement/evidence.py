@@ -49,12 +49,15 @@ def region_evidence(
 def pixel_evidence(look: Appearance, tables: Floats) -> Floats:
     """Each pixel's sum, over its four features, of its region's table."""
     columns = np.arange(look.bins.shape[1], dtype=np.uint32) // look.shrink
-    return _look_up(tables, look.regions.labels, look.bins, look.shrink, columns)
+    sums = np.empty(look.bins.shape[:2], np.float32)
+    _look_up(tables, look.regions.labels, look.bins, look.shrink, columns, sums)
+    return sums
 
 
 @kernel
-def _look_up(tables: Floats, labels: Ints, bins: Bytes, shrink: int, columns: np.ndarray) -> Floats:
-    sums = np.empty(bins.shape[:2], np.float32)
+def _look_up(
+    tables: Floats, labels: Ints, bins: Bytes, shrink: int, columns: np.ndarray, sums: Floats
+) -> None:
     for y in range(bins.shape[0]):
         row = labels[y // shrink]
         for x in range(bins.shape[1]):
@@ -65,4 +68,3 @@ def _look_up(tables: Floats, labels: Ints, bins: Bytes, shrink: int, columns: np
                 + tables[region, 2, bins[y, x, 2]]
                 + tables[region, 3, bins[y, x, 3]]
             )
-    return sums
