@@ -409,6 +409,9 @@ def test_fits_a_phone(visit, disc):
     width = page.locator("#comparison").bounding_box()["width"]
     page.get_by_role("slider").tap(position={"x": 22 + width / 4, "y": 50})
     assert abs(int(page.get_by_role("slider").input_value()) - 25) <= 1
+    choose(page, ("panorama.png", encoded(np.tile(disc[0][50:60], (1, 4, 1)))))
+    expect(page.locator("#size")).to_have_text("640 \N{MULTIPLICATION SIGN} 10")
+    assert_fits()
     choose(page, (f"{name}.txt", b"words"))
     expect(page.get_by_role("alert")).to_contain_text(name)
     assert_fits()
