@@ -13,6 +13,7 @@ from torch.nn import functional
 from training import duts
 from training.dinov2_cache import GRID, cached_tokens
 from training.examples import Pixels, random_view, recoloured, warped, with_blanks
+from training.graphs import BACKBONE_TAPS
 from training.networks import loop
 from training.networks.compact import TEACHER_WIDTH, CompactNetwork, ShippedCompactNetwork
 from training.networks.export import export
@@ -25,7 +26,6 @@ BACKBONE_RATE = 2e-4
 DECODER_RATE = 1.2e-3
 COARSE_WEIGHT = 0.3
 IMITATION_WEIGHT = 1.0
-TAPS = ("stride4", "stride8", "stride16", "stride32")
 
 
 class Teacher:
@@ -50,8 +50,10 @@ def ship(weights: Mapping[str, Tensor]) -> None:
     network.load_state_dict(weights)
     photo = torch.zeros((1, 320, 320, 3), dtype=torch.uint8)
     free_axes = {"photo": {1: "height", 2: "width"}}
-    free_axes |= {tap: {2: f"{tap}_rows", 3: f"{tap}_columns"} for tap in ("logits", *TAPS)}
-    export(network, {"photo": photo}, "fast.onnx", taps=TAPS, free_axes=free_axes)
+    free_axes |= {
+        tap: {2: f"{tap}_rows", 3: f"{tap}_columns"} for tap in ("logits", *BACKBONE_TAPS)
+    }
+    export(network, {"photo": photo}, "fast.onnx", taps=BACKBONE_TAPS, free_axes=free_axes)
 
 
 def main() -> None:

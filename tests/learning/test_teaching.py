@@ -121,7 +121,7 @@ def test_a_model_keeps_working_when_the_shipped_network_changes(
     model, example, monkeypatch, tmp_path
 ):
     model.save(tmp_path / "model.popout")
-    monkeypatch.setattr("popout.networks.compact.backbone_graph", lambda: b"another network")
+    monkeypatch.setattr("popout.learning.descriptors.shipped_graph", lambda _: b"another network")
     photo, _ = example(100)
     np.testing.assert_array_equal(found(tmp_path / "model.popout", photo), found(model, photo))
 

@@ -3,15 +3,14 @@
 from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
 from PIL import Image
 from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
 from popout.errors import ModelError
-from popout.networks import dinov2_graph
 from popout.networks.dinov2 import Dinov2, load_dinov2
+from popout.networks.dinov2_tensors import graph_tensors
 from popout.networks.hardware import Hardware
 
 ROWS, COLUMNS = 5, 7
@@ -73,8 +72,7 @@ def test_int8_tokens_point_the_same_way(exact, photo):
 
 
 def test_int8_weights_cannot_saturate_a_cpu_without_vnni(dinov2_weights):
-    model = onnx.load_from_string(dinov2_graph.build(load_file(dinov2_weights).get, int8=True))
-    arrays = [onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer]
+    arrays = graph_tensors(load_file(dinov2_weights).get, int8=True).values()
     largest = max(np.abs(array.astype(int)).max() for array in arrays if array.dtype == np.int8)
     assert 2 * 255 * largest < 2**15
 

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -10,8 +9,8 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-WEIGHTS_FOLDER = Path(__file__).parents[2] / "src" / "popout" / "networks" / "weights"
-OPSET = 17
+from training.graphs import OPSET, WEIGHTS_FOLDER
+
 SMALLEST_HALVED = 1024
 
 

@@ -8,7 +8,7 @@ from popout.detectors.base import Detector, Prior
 from popout.features.maps import resized
 from popout.features.odds import sigmoid
 from popout.networks.dinov2 import Dinov2, load_dinov2
-from popout.networks.dinov2_graph import PATCH
+from popout.networks.dinov2_tensors import PATCH
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network
 from popout.networks.shipped import shipped_network

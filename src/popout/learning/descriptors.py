@@ -12,10 +12,11 @@ from popout.errors import ModelError
 from popout.features.maps import resized
 from popout.io.photo import Photo
 from popout.learning.layout import shaped_like
-from popout.networks import compact, dinov2
-from popout.networks.dinov2_graph import PATCH, WIDTH
+from popout.networks import dinov2
+from popout.networks.dinov2_tensors import PATCH, WIDTH
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network, require_device
+from popout.networks.shipped import shipped_graph
 from popout.scene import Scene
 from popout.transfer.gist import gist
 from popout.transfer.index import shipped_index
@@ -108,7 +109,7 @@ class CompactDescriptor(GridDescriptor):
 
     @staticmethod
     def current_assets() -> Assets:
-        return {"graph": np.frombuffer(compact.backbone_graph(), np.uint8)}
+        return {"graph": np.frombuffer(shipped_graph("compact"), np.uint8)}
 
     def __init__(self, assets: Assets, hardware: Hardware) -> None:
         require_device(hardware.device)

@@ -7,7 +7,7 @@ import numpy as np
 from popout.arrays import Bools, Bytes, Floats
 from popout.features.maps import resized
 from popout.io.photo import Photo
-from popout.networks.dinov2_graph import PATCH
+from popout.networks.dinov2_tensors import PATCH
 
 FEWEST_CELLS, MOST_CELLS = 24, 44
 """Along the side of a square photo. `detail` can ask for any number in `DETAIL_RANGE`."""

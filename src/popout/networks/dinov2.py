@@ -9,10 +9,11 @@ from safetensors import safe_open
 
 from popout.arrays import Bytes, Floats
 from popout.errors import ModelError
-from popout.networks import dinov2_graph, hub
-from popout.networks.dinov2_graph import PATCH, WIDTH
+from popout.networks import hub
+from popout.networks.dinov2_tensors import PATCH, WIDTH, graph_tensors
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network, require_device
+from popout.networks.shipped import shipped_graph
 from popout.once import once
 
 WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
@@ -35,12 +36,12 @@ class Dinov2:
                     f"{weights}: damaged, or not the weights of {hub.REPOSITORY}; "
                     "delete it and download it again"
                 )
-        with safe_open(weights, "np") as tensors:
-            graph = dinov2_graph.build(
-                tensors.get_tensor, int8=hardware.device == "cpu" if int8 is None else int8
-            )
-            self._positions = tensors.get_tensor("embeddings.position_embeddings")[0, 1:]
-        self._network = Network(graph, hardware)
+        int8 = hardware.device == "cpu" if int8 is None else int8
+        with safe_open(weights, "np") as published:
+            tensors = graph_tensors(published.get_tensor, int8=int8)
+            self._positions = published.get_tensor("embeddings.position_embeddings")[0, 1:]
+        graph = shipped_graph("dinov2-int8" if int8 else "dinov2-float32")
+        self._network = Network(graph, hardware, tensors)
         self._positions_for = once(self._resampled_positions)
 
     def _resampled_positions(self, rows: int, columns: int) -> Floats:

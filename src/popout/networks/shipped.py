@@ -1,4 +1,4 @@
-"""The trained graphs that come with the package."""
+"""The graphs that come with the package."""
 
 from importlib import resources
 

@@ -1,0 +1,66 @@
+"""The published weights of DINOv2 ViT-S/14 (Oquab et al. 2023), as our graph takes them."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from popout.arrays import Floats
+from popout.networks.runtime import Tensors
+
+PATCH = 14
+WIDTH = 384
+LAYERS = 12
+IMAGENET_MEAN = np.array([123.675, 116.28, 103.53], np.float32)
+IMAGENET_DEVIATION = np.array([58.395, 57.12, 57.375], np.float32)
+# Without VNNI, x86 adds pairs of uint8 x int8 products in 16 bits. Seven-bit weights
+# cannot overflow that sum: 2 * 255 * 64 < 2 ** 15.
+LARGEST_INT8_WEIGHT = 64
+
+Published = Callable[[str], Floats]
+
+
+def graph_tensors(published: Published, *, int8: bool) -> Tensors:
+    """Every constant of the graph by name, given a look-up of the published tensors."""
+    projection = "embeddings.patch_embeddings.projection"
+    kernel = published(f"{projection}.weight").transpose(0, 2, 3, 1) / IMAGENET_DEVIATION
+    bias = published(f"{projection}.bias") - (kernel * IMAGENET_MEAN).sum(axis=(1, 2, 3))
+    first_position = published("embeddings.position_embeddings")[:, :1]
+    tensors: Tensors = {
+        "unit_gain": np.ones(WIDTH, np.float32),
+        "class_token": published("embeddings.cls_token") + first_position,
+    }
+    tensors |= _linear("embedding", kernel.reshape(WIDTH, -1), bias, int8=False)
+    for layer in range(LAYERS):
+        for name, weight, bias in _linear_maps(published, layer):
+            tensors |= _linear(f"{layer}.{name}", weight, bias, int8=int8)
+    return tensors
+
+
+def _linear_maps(published: Published, layer: int) -> Iterator[tuple[str, Floats, Floats]]:
+    """A layer's weights and biases, with the norms' gains and the layer scales folded in."""
+
+    def tensor(name: str) -> Floats:
+        return published(f"encoder.layer.{layer}.{name}")
+
+    def after_norm(norm: str, name: str) -> tuple[Floats, Floats]:
+        weight = tensor(f"{name}.weight")
+        bias = tensor(f"{name}.bias") + weight @ tensor(f"{norm}.bias")
+        return weight * tensor(f"{norm}.weight"), bias
+
+    def scaled(name: str, layer_scale: str) -> tuple[Floats, Floats]:
+        scale = tensor(f"{layer_scale}.lambda1")
+        return tensor(f"{name}.weight") * scale[:, None], tensor(f"{name}.bias") * scale
+
+    for part in ("query", "key", "value"):
+        yield part, *after_norm("norm1", f"attention.attention.{part}")
+    yield "attended", *scaled("attention.output.dense", "layer_scale1")
+    yield "widen", *after_norm("norm2", "mlp.fc1")
+    yield "narrow", *scaled("mlp.fc2", "layer_scale2")
+
+
+def _linear(name: str, weight: Floats, bias: Floats, *, int8: bool) -> Tensors:
+    if not int8:
+        return {f"{name}.weight": np.ascontiguousarray(weight.T), f"{name}.bias": bias}
+    step = np.abs(weight).max(axis=1).clip(1e-12) / LARGEST_INT8_WEIGHT
+    levels = np.ascontiguousarray(np.rint(weight / step[:, None]).astype(np.int8).T)
+    return {f"{name}.levels": levels, f"{name}.step": step, f"{name}.bias": bias}
