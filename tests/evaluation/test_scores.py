@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -91,7 +92,9 @@ def test_float_map_scores_like_its_8_bit_file_in_any_layout(disc):
     assert score_map(saliency, mask).measures == expected
 
 
-def test_segments_are_kept_or_dropped_whole():
+@pytest.mark.parametrize("at_once", [3, 20])
+def test_segments_are_kept_or_dropped_whole(at_once, monkeypatch):
+    monkeypatch.setattr("popout.evaluation.segments.PIXELS_AT_ONCE", at_once)
     segments = np.arange(5, dtype=np.int32).repeat(4)[None]
     saliency, mask = np.zeros((1, 20), np.float32), np.zeros((1, 20), bool)
     saliency[0, [0, 1, 2, 4]] = 1  # The segments' means are 0.75 and 0.25; the cut is at 0.4.
@@ -99,6 +102,21 @@ def test_segments_are_kept_or_dropped_whole():
     measures = score_map(saliency, mask, segments).measures
     assert (measures["segment_precision"], measures["segment_recall"]) == (3 / 4, 3 / 6)
     assert measures["segment_f"] == pytest.approx(1.3 * 0.375 / (0.225 + 0.5))
+
+
+def test_a_large_map_needs_under_16_bytes_a_pixel(mask, saliency):
+    mask, saliency = (
+        part.repeat(12, 0).repeat(12, 1) for part in (mask, saliency / np.float32(255))
+    )
+    segments = mask.astype(np.int32)
+    score_map(saliency[::12, ::12], mask[::12, ::12])  # Compiles the kernels.
+    tracemalloc.start()
+    try:
+        score_map(saliency, mask, segments)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 16 * mask.size
 
 
 def test_mean_of_f_and_f_of_means_differ():

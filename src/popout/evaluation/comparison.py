@@ -13,8 +13,8 @@ from popout.errors import InputError
 from popout.evaluation.confusion import ratio
 from popout.evaluation.contenders import Contender
 from popout.evaluation.entry import Case, Entry
-from popout.evaluation.run import mask_and_segments
 from popout.evaluation.scores import MapScores, score_map
+from popout.evaluation.segments import mask_and_segments
 from popout.evaluation.summary import Summary
 from popout.evaluation.threads import in_order
 from popout.features.maps import resized

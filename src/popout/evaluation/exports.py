@@ -6,7 +6,8 @@ from pathlib import Path
 
 from popout.errors import SettingError
 from popout.evaluation.entry import Entry
-from popout.evaluation.tables import latex_table, markdown_table, per_image_csv
+from popout.evaluation.per_image import per_image_csv
+from popout.evaluation.tables import latex_table, markdown_table
 from popout.extras import require_extra
 from popout.io.atomic import atomic_file, write_atomically
 from popout.io.decode import extensions

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from popout.evaluation.entry import Entry
-from popout.features.maps import resized, stretched
+from popout.features.maps import resized
 from popout.io.depth import to_bytes
 from popout.io.encode import encode
 from popout.io.text import printable
@@ -49,7 +49,8 @@ def _exhibit(entry: Entry, index: int) -> Exhibit:
     pictures = {} if case.photo is None else {"photo": case.photo.reduced(4 * _SIDE**2)}
     pictures["mask"] = case.mask * np.uint8(255)
     # Stretched, as it is for scoring.
-    pictures["map"] = to_bytes(stretched(case.map) if np.ptp(case.map) else case.map, (0, 1))
+    low, high = float(case.map.min()), float(case.map.max())
+    pictures["map"] = to_bytes(resized(case.map, size), (low, high) if low < high else (0, 1))
     return Exhibit(
         printable(entry.evaluation.names[index]),
         entry.evaluation.columns[RANKED_BY][index],

@@ -3,20 +3,17 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-import cv2
 import numpy as np
 
-from popout.arrays import Bools, Ints
 from popout.errors import InputError
 from popout.evaluation.entry import Case, Entry
 from popout.evaluation.samples import Sample, Sources, find_samples
 from popout.evaluation.scores import MapScores, score_map
+from popout.evaluation.segments import mask_and_segments
 from popout.evaluation.summary import Evaluation, Summary
 from popout.evaluation.threads import in_order
-from popout.features.graph_segments import graph_segments
-from popout.features.maps import resized
 from popout.io.masks import read_map, read_mask
-from popout.io.photo import Photo, Source
+from popout.io.photo import Photo
 from popout.scene import Scene
 
 
@@ -70,20 +67,3 @@ def _score(sample: Sample) -> MapScores:
         if isinstance(sample.map, np.ndarray):
             raise InputError(f"pair {sample.name}: {error}") from error
         raise
-
-
-def mask_and_segments(source: Source, scene: Scene) -> tuple[Bools, Ints]:
-    """A photo's mask at its own size, and the photo's segments at that size."""
-    mask = read_mask(source)
-    size = (mask.shape[1], mask.shape[0])
-    if size != scene.photo.size:
-        read_mask(source, scene.size)  # Raises if the aspect ratios differ.
-    return mask, photo_segments(scene, size)
-
-
-def photo_segments(scene: Scene, size: tuple[int, int]) -> Ints:
-    """The over-segmentation of the per-segment measures, at a mask's (width, height)."""
-    # Labels are only ever enlarged, since shrinking could drop one.
-    smaller = (min(size[0], scene.size[0]), min(size[1], scene.size[1]))
-    labels = graph_segments(resized(scene.rgb, smaller), sigma=0.5, scale=50, min_size=50)
-    return np.asarray(cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT))

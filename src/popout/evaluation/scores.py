@@ -7,11 +7,12 @@ import numpy as np
 
 from popout.arrays import Bools, Bytes, Floats, Ints
 from popout.errors import InputError
-from popout.evaluation.confusion import confusion, f_measure, ratio
+from popout.evaluation.confusion import confusion, f_measure
+from popout.evaluation.segments import segment_measures
 from popout.evaluation.structure import s_measure
 from popout.evaluation.tally import LEVELS, Counts, Doubles, Tally, tally
 from popout.evaluation.weighted_f import weighted_f
-from popout.features.histograms import region_means
+from popout.io.depth import to_bytes
 
 _ADAPTIVE, _HALF = LEVELS, LEVELS + 1
 
@@ -33,7 +34,11 @@ def score_map(saliency: Floats | Bytes, mask: Bools, segments: Ints | None = Non
     The map is rounded to 8 bits, as in a file, and then stretched. `segments` are labels
     numbered from 0 without gaps, and add the per-segment measures.
     """
-    levels, mask = _levels(saliency), np.array(mask, order="C")
+    if not np.isfinite(saliency).all():
+        raise InputError("the map holds NaN or infinity")
+    # Under the same name, so that a large map of floats can be freed.
+    saliency = levels = np.require(to_bytes(saliency, (0, 1)), np.uint8, "CW")
+    mask = np.require(mask, requirements="CW")
     if mask.dtype != bool or mask.ndim != 2 or mask.shape != levels.shape or not mask.size:
         raise InputError(
             f"a map of shape {levels.shape} needs a boolean HxW mask of that shape, "
@@ -59,17 +64,9 @@ def score_map(saliency: Floats | Bytes, mask: Bools, segments: Ints | None = Non
         **{f"adaptive_{name}": float(scores[_ADAPTIVE]) for name, scores in by_cut.items()},
     }
     if segments is not None:
-        measures |= _segment_measures(stretched, mask, segments, 2 * tallied.mean)
+        measures |= segment_measures(stretched, mask, segments, 2 * tallied.mean)
     curves = {name: scores[:LEVELS] for name, scores in by_cut.items()}
     return MapScores(measures, curves, empty_mask=not cuts.objects)
-
-
-def _levels(saliency: Floats | Bytes) -> Bytes:
-    if saliency.dtype == np.uint8:
-        return np.array(saliency, order="C")
-    if not np.isfinite(saliency).all():
-        raise InputError("the map holds NaN or infinity")
-    return np.rint(saliency.clip(0, 1) * (LEVELS - 1)).astype(np.uint8, order="C")
 
 
 def _lowest_levels_kept(tallied: Tally) -> Counts:
@@ -78,17 +75,3 @@ def _lowest_levels_kept(tallied: Tally) -> Counts:
     fixed = np.searchsorted(values * (LEVELS - 1), np.arange(LEVELS))
     adaptive = np.searchsorted(values, min(2 * tallied.mean, 1))
     return np.append(fixed, (adaptive, np.searchsorted(values, 0.5, side="right")))
-
-
-def _segment_measures(
-    saliency: Floats, mask: Bools, segments: Ints, threshold: float
-) -> dict[str, float]:
-    """The adaptive cut of the mask transfer paper, which keeps or drops whole segments."""
-    chosen = (region_means(segments, saliency) > threshold)[segments]
-    hits = np.count_nonzero(chosen & mask)
-    precision, recall = ratio(hits, [np.count_nonzero(chosen), np.count_nonzero(mask)])
-    return {
-        "segment_precision": float(precision),
-        "segment_recall": float(recall),
-        "segment_f": float(f_measure(precision, recall)),
-    }

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from popout.arrays import Bools, Floats, Ints
+from popout.arrays import Bools, Bytes, Floats, Ints
 from popout.evaluation.confusion import f_measure, ratio
 from popout.kernel import kernel
 
@@ -13,6 +13,8 @@ BLUR_RADIUS = 3
 BLUR_SIGMA = 5.0
 HALVING_DISTANCE = 5.0
 
+# Further out a weight is 2 to the last bit, and its exponential would be slow to underflow.
+_FAR = 30 * HALVING_DISTANCE
 # The blur reads only background within its window's corner, so no other needs its nearest object.
 _REACH = math.hypot(BLUR_RADIUS, BLUR_RADIUS) + 0.01
 _STEPS = range(-int(_REACH), int(_REACH) + 1)
@@ -27,13 +29,23 @@ def weighted_f(saliency: Floats, mask: Bools) -> float:
     if not area:
         return 0.0
     background = (~mask).view(np.uint8)
-    rough = cv2.distanceTransform(background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    # OpenCV's last digit varies from call to call, but the squares are whole numbers.
-    distances = np.sqrt(np.rint(rough**2), dtype=np.float32)
-    importance = 2 - np.exp(distances * np.float32(math.log(0.5) / HALVING_DISTANCE))
-    false_alarms = (saliency * importance * background).sum()
+    distances = _distances_to_object(background)
     hits = area - _misses(saliency, mask, distances)
+    # In place, here and below: a mask may have tens of megapixels.
+    weights = distances.clip(max=_FAR, out=distances)
+    weights *= np.float32(math.log(0.5) / HALVING_DISTANCE)
+    np.subtract(2, np.exp(weights, out=weights), out=weights)
+    weights *= background
+    false_alarms = np.multiply(weights, saliency, out=weights).sum()
     return float(f_measure(ratio(hits, hits + false_alarms), hits / area, beta_squared=1))
+
+
+def _distances_to_object(background: Bytes) -> Floats:
+    distances = np.asarray(cv2.distanceTransform(background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE))
+    # OpenCV's last digit varies from call to call, but the squares are whole numbers.
+    for step in (np.square, np.rint, np.sqrt):
+        step(distances, out=distances)
+    return distances
 
 
 def _misses(saliency: Floats, mask: Bools, distances: Floats) -> float:
@@ -47,7 +59,8 @@ def _misses(saliency: Floats, mask: Bools, distances: Floats) -> float:
     _extend_outwards(errors, distances[box].copy(), _NEAREST_FIRST)
     window = (2 * BLUR_RADIUS + 1,) * 2
     around = cv2.GaussianBlur(errors, window, BLUR_SIGMA, borderType=cv2.BORDER_CONSTANT)
-    return float((np.minimum(errors, around) * mask[box]).sum())
+    np.minimum(errors, around, out=errors)
+    return float(np.multiply(errors, mask[box], out=errors).sum())
 
 
 @kernel
