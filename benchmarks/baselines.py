@@ -10,12 +10,10 @@ import numpy as np
 import popout
 from benchmarks import runs
 from benchmarks.markdown import print_table
-from benchmarks.yardstick import data_folder, median_seconds
+from benchmarks.yardstick import data_folder
 from popout.evaluation import MapScores, score_map, summarise
 from popout.io.masks import read_map, read_mask
 from popout.io.pairing import Pair
-
-SMALL_SET = 100
 
 
 @dataclass(frozen=True)
@@ -64,15 +62,6 @@ def correlation(method: str, pair: Pair) -> float:
         return float(np.corrcoef(ours.ravel(), read_map(path, ours.shape[::-1]).ravel())[0, 1])
 
 
-def time_methods(methods: Sequence[str], pairs: Sequence[Pair]) -> dict[str, float]:
-    photos = [runs.decoded(pair.first) for pair in pairs]
-
-    def job(method: str, index: int) -> object:
-        return popout.detect(photos[index], method).map
-
-    return median_seconds({method: partial(job, method) for method in methods}, photos)
-
-
 def _verdict(met: bool) -> str:
     return "yes" if met else "**no**"
 
@@ -80,7 +69,7 @@ def _verdict(met: bool) -> str:
 def fidelity_row(method: str, stride: int, workers: int) -> list[object]:
     goal = GOALS[method]
     pairs = runs.photos_and_masks(goal.set_name)
-    scored = pairs[::stride] if len(pairs) > SMALL_SET else pairs
+    scored = runs.strided(pairs, stride)
     with runs.worker_processes(workers) as pool:
         max_f = summarise(pool.map(partial(score_photo, method), scored, chunksize=4)).max_f
         likeness = np.array([*pool.map(partial(correlation, method), pairs, chunksize=50)])
@@ -99,12 +88,13 @@ def fidelity_row(method: str, stride: int, workers: int) -> list[object]:
 def print_speed(methods: Sequence[str], count: int) -> None:
     pairs = runs.spread_over(runs.photos_and_masks("ECSSD"), count)
     with runs.worker_processes(1) as pool:
-        seconds = pool.submit(time_methods, methods, pairs).result()
+        settings = {method: {"method": method} for method in methods}
+        times, y = pool.submit(runs.detection_times, settings, pairs).result()
     rows = []
     for method in methods:
-        time, most = seconds[method] / seconds["Y"], GOALS[method].time
+        time, most = times[method], GOALS[method].time
         rows.append([f"`{method}`", time, f"{most:g}", _verdict(time <= most)])
-    print(f"\nY = {seconds['Y'] * 1e3:.0f} ms\n")
+    print(f"\nY = {y} ms\n")
     print_table(["Method", "Time (Y)", "Target", "Met"], rows)
 
 

@@ -16,6 +16,7 @@ import popout
 from benchmarks.composites import Composite, composite, without_subject
 from benchmarks.labelled import labelled, parser_with_set
 from benchmarks.markdown import print_table
+from benchmarks.runs import decoded
 from popout.arrays import Floats
 from popout.features.maps import resized
 from popout.io.masks import read_mask
@@ -53,8 +54,8 @@ def main() -> None:
     totals = defaultdict(lambda: np.zeros((2, 3)))
     for index, ((photo, mask), edge) in enumerate(zip(paths, cycle(EDGES))):
         other, other_mask = paths[index - 1]
-        scenery = without_subject(Photo(other).pixels().rgb, read_mask(other_mask))
-        rgb = Photo(photo).pixels().rgb
+        scenery = without_subject(decoded(other), read_mask(other_mask))
+        rgb = decoded(photo)
         made = composite(rgb, read_mask(mask), scenery, arguments.scale, edge, random)
         near = cv2.morphologyEx(made.alpha, cv2.MORPH_GRADIENT, window) > 0
         subjects = {"shrunk truth": shrunk_truth(made), "detected": pipeline(made.photo)}

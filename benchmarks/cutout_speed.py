@@ -17,10 +17,10 @@ from smartcrop import SmartCrop
 
 import popout
 from benchmarks.composites import enlarged
+from benchmarks.runs import decoded
 from benchmarks.usage import command_usage
 from benchmarks.yardstick import data_folder
 from popout.io.encode import encode
-from popout.io.photo import Photo
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -61,7 +61,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "large.jpg"
             for original in originals:
-                large = enlarged(Photo(original).pixels().rgb, megapixels, random)
+                large = enlarged(decoded(original), megapixels, random)
                 Image.fromarray(large).save(path, quality=92)
                 rows.append(timings(path))
                 peaks.append(

@@ -16,15 +16,15 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks import runs
 from benchmarks.markdown import print_table
 from benchmarks.synthetic_maps import synthetic_sets
-from benchmarks.yardstick import data_folder, median_seconds
+from benchmarks.yardstick import data_folder
 from popout.arrays import Bools, Bytes
 from popout.evaluation import evaluate, score_map
 from popout.evaluation.samples import find_samples
 from popout.io.depth import to_bytes
 from popout.io.masks import read_map, read_mask
-from popout.io.photo import Photo
 
 TOLERANCE = 0.001
 TIME_LIMIT = 0.10
@@ -55,7 +55,7 @@ def reference_set(folder: Path, count: int) -> tuple[list[Bytes], list[Bools], l
         to_bytes(read_map(sample.map, (mask.shape[1], mask.shape[0])))
         for sample, mask in zip(samples, masks, strict=True)
     ]
-    return maps, masks, [Photo(sample.photo).pixels().rgb for sample in samples if sample.photo]
+    return maps, masks, [runs.decoded(sample.photo) for sample in samples if sample.photo]
 
 
 def main() -> None:
@@ -82,10 +82,10 @@ def main() -> None:
     print_table(["Maps", "Count", "Largest difference", "In"], rows)
 
     maps, masks, photos = reference_set(data_folder() / "ECSSD/reference/rc", arguments.count)
-    seconds = median_seconds({"popout": lambda i: score_map(maps[i], masks[i])}, photos)
-    time = seconds["popout"] / seconds["Y"]
+    times, y = runs.times_in_y({"popout": lambda i: score_map(maps[i], masks[i])}, photos)
+    time = times["popout"]
     peer_time = peer_scores(arguments.python, maps, masks, photos)["time"]
-    print(f"\npopout {time:.3f} Y, PySODMetrics {peer_time:.3f} Y; Y = {seconds['Y'] * 1e3:.0f} ms")
+    print(f"\npopout {time:.3f} Y, PySODMetrics {peer_time:.3f} Y; Y = {y} ms")
     if worst > TOLERANCE or time > TIME_LIMIT:
         raise SystemExit(f"the limits are a difference of {TOLERANCE} and {TIME_LIMIT} Y")
 

@@ -1,8 +1,5 @@
 """What int8 costs `best` in S-measure and MAE, on held-out pairs of DUTS-TR."""
 
-import argparse
-from pathlib import Path
-
 import popout
 from benchmarks.markdown import print_table
 from popout.detectors.best import Best
@@ -16,9 +13,8 @@ PAIR_STRIDE = 4
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("duts", type=Path, help="the DUTS-TR folder")
-    pairs = duts.split(parser.parse_args().duts)[1][::PAIR_STRIDE]
+    folder = duts.parser(__doc__).parse_args().duts
+    pairs = duts.split(folder)[1][::PAIR_STRIDE]
     scenes, masks = zip(*(pair.scene() for pair in pairs), strict=True)
     head, rows = shipped_network(Best.name, Hardware()), []
     for name, int8 in (("float32", False), ("int8", True)):

@@ -15,7 +15,7 @@ from benchmarks.markdown import print_table
 from popout.learning.descriptors import DESCRIPTORS
 
 COUNTS = (1, 5, 20, 50)
-PLOT = Path(__file__).parents[1] / "docs" / "learning-curves.png"
+PLOT = Path(__file__).parents[1] / "docs" / "figures" / "learning-curves.png"
 
 Curves = dict[str, dict[str, list[float]]]
 

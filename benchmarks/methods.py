@@ -9,7 +9,6 @@ from pathlib import Path
 import popout
 from benchmarks import runs
 from benchmarks.markdown import print_table
-from benchmarks.yardstick import median_seconds
 from popout.detectors import method_names
 from popout.evaluation import MapScores, score_map
 from popout.io.masks import read_mask
@@ -28,16 +27,6 @@ def score_photo(method: str, preset: str, pair: Pair) -> dict[bool, MapScores]:
     return {False: score_map(subject.map, mask), True: score_map(refined.map, mask)}
 
 
-def time_method(method: str, preset: str, pairs: Sequence[Pair]) -> dict[str, float]:
-    """Seconds of the yardstick, and of the method with refinement "False" and "True"."""
-    photos = [runs.decoded(pair.first) for pair in pairs]
-
-    def job(refine: bool, index: int) -> object:
-        return popout.detect(photos[index], method, refine=refine, preset=preset).map
-
-    return median_seconds({str(refine): partial(job, refine) for refine in (False, True)}, photos)
-
-
 def peak_megabytes(method: str, preset: str, refine: bool, pairs: Sequence[Pair]) -> int:
     script = Path(__file__).with_name("peak_memory.py")
     photos = [pair.first for pair in pairs[:PHOTOS_FOR_MEMORY]]
@@ -52,13 +41,16 @@ def method_rows(
         job = partial(score_photo, method, preset)
         by_set = [runs.accuracy(pool, job, pairs) for pairs in scored]
         # Timing runs alone, and before memory, so that compiling kernels counts in neither.
-        seconds = pool.submit(time_method, method, preset, timed).result() if timed else {}
+        if timed:
+            settings = {
+                on: {"method": method, "refine": on, "preset": preset} for on in (False, True)
+            }
+            times, y = pool.submit(runs.detection_times, settings, timed).result()
     for refine in (False, True):
         row: list[object] = [f"`{method}`", "yes" if refine else "no"]
         row += [value for measures in by_set for value in measures[refine]]
         if timed:
-            row += [seconds[str(refine)] / seconds["Y"], round(seconds["Y"] * 1e3)]
-            row += [peak_megabytes(method, preset, refine, timed)]
+            row += [times[refine], y, peak_megabytes(method, preset, refine, timed)]
         yield row
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import popout
 from benchmarks import runs
 from benchmarks.markdown import print_table
-from benchmarks.yardstick import data_folder, median_seconds
+from benchmarks.yardstick import data_folder
 from popout.arrays import Bools, Bytes, Floats
 from popout.evaluation import MapScores, score_map
 from popout.io.masks import read_map, read_mask
@@ -77,8 +77,7 @@ def time_in_y(
         return popout.refine(photos[index], priors[index], **settings).map
 
     jobs = {name: partial(job, settings) for name, settings in variants.items()}
-    seconds = median_seconds(jobs, photos)
-    return {name: seconds[name] / seconds["Y"] for name in variants}
+    return runs.times_in_y(jobs, photos)[0]
 
 
 def main() -> None:

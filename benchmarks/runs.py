@@ -1,21 +1,25 @@
-"""What the benchmarks of methods and of refinement share: options, sets and worker processes."""
+"""What the benchmarks share: options, sets and worker processes."""
 
 import argparse
 import multiprocessing
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from benchmarks.yardstick import data_folder
+import popout
+from benchmarks.yardstick import data_folder, median_seconds
 from popout.arrays import Bytes
 from popout.evaluation import Evaluation, MapScores, summarise
 from popout.io.pairing import Pair, pair
 from popout.io.photo import Photo
 
+Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
+SMALL_SET = 100
 MEASURES = {"max F": "max_f", "mean F": "mean_f", "MAE": "mae", "S": "s_measure"}
 
 
@@ -45,8 +49,13 @@ def photos_and_masks(name: str) -> list[Pair]:
     raise SystemExit(f"{root} needs images/ and masks/, or NAME-Image/ and NAME-Mask/")
 
 
-def spread_over(pairs: Sequence[Pair], count: int) -> Sequence[Pair]:
-    return pairs[:: max(1, len(pairs) // count)][:count]
+def spread_over(items: list[Item], count: int) -> list[Item]:
+    return items[:: max(1, len(items) // count)][:count]
+
+
+def strided(pairs: Sequence[Pair], stride: int) -> Sequence[Pair]:
+    """Every so many pairs of a large set, or all of a small one."""
+    return pairs[::stride] if len(pairs) > SMALL_SET else pairs
 
 
 def decoded(path: Path) -> Bytes:
@@ -58,6 +67,26 @@ def worker_processes(count: int) -> ProcessPoolExecutor:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[variable] = "1"
     return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"))
+
+
+def times_in_y(
+    jobs: Mapping[Key, Callable[[int], object]], photos: Sequence[Bytes]
+) -> tuple[dict[Key, float], int]:
+    """The time of each job, given a photo's index, and Y in milliseconds."""
+    seconds = median_seconds({repr(key): job for key, job in jobs.items()}, photos)
+    return {key: seconds[repr(key)] / seconds["Y"] for key in jobs}, round(seconds["Y"] * 1e3)
+
+
+def detection_times(
+    settings: Mapping[Key, Mapping[str, Any]], pairs: Sequence[Pair]
+) -> tuple[dict[Key, float], int]:
+    """`times_in_y` of `popout.detect` with each of the `settings`, from decoded photos."""
+    photos = [decoded(pair.first) for pair in pairs]
+
+    def job(key: Key, index: int) -> object:
+        return popout.detect(photos[index], **settings[key]).map
+
+    return times_in_y({key: partial(job, key) for key in settings}, photos)
 
 
 def accuracy(

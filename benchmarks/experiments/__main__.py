@@ -13,8 +13,6 @@ from popout.errors import PopoutError
 from popout.extras import require_extra
 from popout.io.atomic import write_atomically
 
-LEAST_SAMPLE = 100
-
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python -m benchmarks.experiments", description=__doc__)
@@ -26,7 +24,7 @@ def _parser() -> argparse.ArgumentParser:
         type=runs.positive,
         default=1,
         metavar="N",
-        help=f"score every Nth photo of the sets that have over {LEAST_SAMPLE}",
+        help=f"score every Nth photo of the sets that have over {runs.SMALL_SET}",
     )
     add("--work", type=Path, default=Path("out/experiments"), help="where scores are kept")
     add("--figures", type=Path, help="where to draw; by default the work folder")
@@ -44,7 +42,7 @@ def main(arguments: list[str] | None = None) -> None:
     results = {}
     with closing(Store(options.work)) as store:
         for name, pairs in sets.items():
-            sample = pairs[:: options.stride] if len(pairs) > LEAST_SAMPLE else pairs
+            sample = runs.strided(pairs, options.stride)
             print(f"{name}: {len(sample)} of {len(pairs)} photos", flush=True)
             results[name] = evaluations(needed, sample, store, options.jobs)
     for experiment in options.only:
