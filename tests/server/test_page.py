@@ -244,6 +244,11 @@ def test_download_all_packs_what_can_be_made(visit, api, disc):
     for words in ("7 of 10", "plaîn.png: no subject", "notes.txt: not an image"):
         expect(page.locator("#notice")).to_contain_text(words)
 
+    page.route("**/api/crop", lambda route: None)  # Never answered.
+    button(page, "Download all").click()
+    button(page, "Stop").click()
+    expect(page.locator("#notice p")).to_be_empty()
+
 
 def test_a_late_answer_does_not_replace_a_newer_one(visit, api, disc):
     photo, held = encoded(disc[0]), []

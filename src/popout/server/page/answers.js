@@ -36,7 +36,10 @@ export function forgetFailures() {
 function start(request, onSettled) {
   const entry = { request, controller: new AbortController() };
   post(request, entry.controller.signal)
-    .then((value) => (entry.value = value), (error) => (entry.error = error))
+    .then(
+      (value) => (entry.value = value),
+      (error) => (entry.error = error),
+    )
     .then(() => entry.controller.signal.aborted || onSettled());
   return entry;
 }
@@ -49,6 +52,8 @@ function entryOf(request) {
 function same(first, second) {
   return (
     JSON.stringify(first) === JSON.stringify(second) &&
-    Object.entries(first.fields).every(([name, value]) => !(value instanceof File) || value === second.fields[name])
+    Object.entries(first.fields).every(
+      ([name, value]) => !(value instanceof File) || value === second.fields[name],
+    )
   );
 }

@@ -48,9 +48,12 @@ async function checkFile(file) {
   if (file.size > maxMegabytes * 1e6) {
     throw new Error(`${file.name}: larger than the limit of ${maxMegabytes} megabytes`);
   }
-  await file.slice(0, 1).arrayBuffer().catch(() => {
-    throw new Error(`${file.name}: cannot be read; it is a folder, or has moved or changed`);
-  });
+  await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => {
+      throw new Error(`${file.name}: cannot be read; it is a folder, or has moved or changed`);
+    });
 }
 
 async function send(url, options) {

@@ -33,7 +33,10 @@ function figureOf(shape) {
     height: Math.ceil(LONGER_SIDE / Math.max(ratio, 1)),
     ariaLabel: `The ${shape} crop`,
   });
-  Object.assign(figure.querySelector("button"), { value: shape, ariaLabel: `Download ${shape} crop` });
+  Object.assign(figure.querySelector("button"), {
+    value: shape,
+    ariaLabel: `Download ${shape} crop`,
+  });
   figure.querySelector("span").textContent = shape;
   figure.style.setProperty("--shape", ratio);
   return figure;
@@ -49,7 +52,17 @@ function draw() {
     const context = canvas.getContext("2d");
     context.reset();
     context.imageSmoothingQuality = "high";
-    context.drawImage(before, left, top, right - left, bottom - top, 0, 0, canvas.width, canvas.height);
+    context.drawImage(
+      before,
+      left,
+      top,
+      right - left,
+      bottom - top,
+      0,
+      0,
+      canvas.width,
+      canvas.height,
+    );
   });
 }
 

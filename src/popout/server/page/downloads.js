@@ -41,7 +41,11 @@ export async function downloadAll(photos, settings) {
     }
     if (files.size) save(await zipped(files), "popout.zip");
     const wanted = photos.length * (1 + settings.shapes.length);
-    notify(failures.size ? [`Downloaded ${files.size} of ${wanted} pictures.`, ...failures].join("\n") : "");
+    notify(
+      failures.size
+        ? [`Downloaded ${files.size} of ${wanted} pictures.`, ...failures].join("\n")
+        : "",
+    );
   } catch (error) {
     notify(stopper.signal.aborted ? "" : error.message);
   } finally {

@@ -53,7 +53,8 @@ function download(requestFor, tag, ...more) {
 }
 
 onFiles((files) => {
-  if (!files.length) return notify("That is no file. Save the picture first, or copy the picture itself.");
+  if (!files.length)
+    return notify("That is no file. Save the picture first, or copy the picture itself.");
   addPhotos(files);
   update();
   currentPhoto().label.scrollIntoView({ block: "nearest", inline: "nearest" });

@@ -18,7 +18,9 @@ export function fileName(stem, format, tag) {
 
 function renamed(names, rename) {
   const groups = Map.groupBy(names, key);
-  return names.map((name, index) => (groups.get(key(name)).length > 1 ? rename(name, index) : name));
+  return names.map((name, index) =>
+    groups.get(key(name)).length > 1 ? rename(name, index) : name,
+  );
 }
 
 function key(name) {

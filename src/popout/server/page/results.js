@@ -48,7 +48,8 @@ function showPicture(image, entry, fresh) {
 
 function verdict(facts) {
   if (!facts) return ["", ""];
-  if (!facts.found) return ["doubtful", "No subject found, so there is no cut-out, and crops are centred."];
+  if (!facts.found)
+    return ["doubtful", "No subject found, so there is no cut-out, and crops are centred."];
   // Rounded down, or a doubtful result could show the very threshold.
   const confidence = `Confidence ${Math.floor(Math.round(facts.confidence * 1000) / 10)}%.`;
   return facts.confidence < DOUBTFUL_BELOW

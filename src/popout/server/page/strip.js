@@ -42,7 +42,10 @@ export function retryThumbnails() {
 async function loadThumbnail(photo) {
   photo.label.classList.remove("failed");
   try {
-    setPicture(photo.label.querySelector("img"), await post(thumbnail(photo), photo.removal.signal));
+    setPicture(
+      photo.label.querySelector("img"),
+      await post(thumbnail(photo), photo.removal.signal),
+    );
   } catch {
     photo.label.classList.add("failed"); // The cause is told when the photo is shown.
   }

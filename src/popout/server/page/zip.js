@@ -15,7 +15,11 @@ export async function zipped(files) {
   for (const [text, blob] of files) {
     const name = new TextEncoder().encode(text);
     const crc = crc32(new Uint8Array(await blob.arrayBuffer()));
-    const common = [u16(VERSION, UTF8_NAMES, 0), u32(now, crc, blob.size, blob.size), u16(name.length, 0)];
+    const common = [
+      u16(VERSION, UTF8_NAMES, 0),
+      u32(now, crc, blob.size, blob.size),
+      u16(name.length, 0),
+    ];
     bodies.push(new Blob([u32(0x04034b50), ...common, name, blob]));
     directory.push(u32(0x02014b50), u16(VERSION), ...common, u16(0, 0, 0), u32(0, offset), name);
     offset += bodies.at(-1).size;
@@ -24,7 +28,12 @@ export async function zipped(files) {
     throw new Error("That is too much for one ZIP file. The popout command takes whole folders.");
   }
   const listing = new Blob(directory);
-  const end = [u32(0x06054b50), u16(0, 0, files.size, files.size), u32(listing.size, offset), u16(0)];
+  const end = [
+    u32(0x06054b50),
+    u16(0, 0, files.size, files.size),
+    u32(listing.size, offset),
+    u16(0),
+  ];
   return new Blob([...bodies, listing, ...end], { type: "application/zip" });
 }
 
@@ -41,5 +50,7 @@ function crc32(bytes) {
 
 function dosTime(date) {
   const day = ((date.getFullYear() - 1980) << 9) | ((date.getMonth() + 1) << 5) | date.getDate();
-  return (day << 16) | (date.getHours() << 11) | (date.getMinutes() << 5) | (date.getSeconds() >> 1);
+  return (
+    (day << 16) | (date.getHours() << 11) | (date.getMinutes() << 5) | (date.getSeconds() >> 1)
+  );
 }
