@@ -8,19 +8,22 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from popout.arrays import Bytes
+from popout.detectors.best import EDGE_PIXELS_PER_PATCH
 from training import duts
+from training.blanks import Blank, with_blanks
 from training.dinov2_cache import GRID, LEVELS_PER_UNIT, cached_tokens
-from training.examples import Blank, Pixels, with_blanks
+from training.graphs import TOKEN_WIDTH
 from training.networks import loop
 from training.networks.export import export
 from training.networks.muon import Muon
-from training.networks.transfer_head import PIXELS_PER_PATCH, TOKEN_WIDTH, TransferHead
+from training.networks.transfer_head import TransferHead
 
 EPOCHS = 5
 STEADY_EPOCHS = 1
 RATE = 2e-3
 WEIGHT_DECAY = 0.1
-SIDE = GRID * PIXELS_PER_PATCH
+SIDE = GRID * EDGE_PIXELS_PER_PATCH
 # Edges are local, so the edge stage learns from a piece of each photo, in a quarter of the time.
 PIECE_PATCHES = 11
 
@@ -31,7 +34,7 @@ def _piece(corner: Sequence[int], cells_per_patch: int) -> tuple[slice, ...]:
     )
 
 
-def _piece_on_outline(mask: Pixels, random: np.random.Generator) -> NDArray[np.int64]:
+def _piece_on_outline(mask: Bytes, random: np.random.Generator) -> NDArray[np.int64]:
     """The top left patch of a piece around a random point of the outline."""
     shares = cv2.resize(mask, (GRID, GRID), interpolation=cv2.INTER_AREA)
     outline = np.argwhere((shares > 0) & (shares < 255))
@@ -49,7 +52,7 @@ def _batch(
     tokens: NDArray[np.int8],
     indices: Sequence[int],
     device: str,
-) -> tuple[Tensor, Tensor, list[Pixels], list[Pixels]]:
+) -> tuple[Tensor, Tensor, list[Bytes], list[Bytes]]:
     """Class tokens, patch tokens, photos and masks."""
     class_tokens, patches = (
         torch.from_numpy(tokens[indices, part]).to(device).float().div_(LEVELS_PER_UNIT)
@@ -89,7 +92,10 @@ def main() -> None:
         transferred = network.transfer(descriptors)
         corners = [_piece_on_outline(mask, random).tolist() for mask in masks]
         photo_pieces, mask_pieces = (
-            [one[_piece(at, PIXELS_PER_PATCH)] for one, at in zip(pictures, corners, strict=True)]
+            [
+                one[_piece(at, EDGE_PIXELS_PER_PATCH)]
+                for one, at in zip(pictures, corners, strict=True)
+            ]
             for pictures in (photos, masks)
         )
         fine = network.with_edges(

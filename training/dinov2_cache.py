@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popout.networks.dinov2 import load_dinov2
+from popout.networks.dinov2_tensors import PATCH
 from popout.networks.hardware import Hardware, available_threads
+from training.blanks import Blank
 from training.duts import Pair
-from training.examples import Blank
+from training.graphs import TOKEN_WIDTH
 
 GRID = 22
-SIDE = GRID * 14
+SIDE = GRID * PATCH
 LEVELS_PER_UNIT = 8
 SAVE_EVERY = 200
 
@@ -23,7 +25,7 @@ def cached_tokens(examples: Sequence[Pair | Blank], path: Path) -> NDArray[np.in
     progress = path.with_suffix(".done")
     done = int(progress.read_text()) if progress.exists() else 0
     if done < len(examples):
-        shape = (len(examples), 1 + GRID**2, 1536)
+        shape = (len(examples), 1 + GRID**2, TOKEN_WIDTH)
         tokens = np.lib.format.open_memmap(path, "r+" if done else "w+", np.int8, shape)
         backbone = load_dinov2(Hardware(threads=available_threads()))
         for start in range(done, len(examples), SAVE_EVERY):

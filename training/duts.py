@@ -1,13 +1,13 @@
 """The pairs of a DUTS-TR folder, split the same way for every script."""
 
+import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from popout.arrays import Bools
+from popout.arrays import Bools, Bytes
 from popout.features.maps import resized
 from popout.io.photo import Photo
 from popout.scene import Scene
@@ -20,7 +20,7 @@ class Pair:
     image_path: Path
     mask_path: Path
 
-    def load(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    def load(self) -> tuple[Bytes, Bytes]:
         """The RGB photo and its 0..255 mask."""
         with Image.open(self.image_path) as image, Image.open(self.mask_path) as mask:
             return np.array(image.convert("RGB")), np.array(mask.convert("L"))
@@ -30,6 +30,13 @@ class Pair:
         image, mask = self.load()
         scene = Scene(Photo(image))
         return scene, resized(mask, scene.size) > 127
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    """The command line of a script that takes the folder, as `duts`."""
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("duts", type=Path, help="folder with DUTS-TR-Image and DUTS-TR-Mask")
+    return arguments
 
 
 def split(folder: Path) -> tuple[list[Pair], list[Pair]]:

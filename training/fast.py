@@ -10,9 +10,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from popout.arrays import Bytes
+from popout.networks.dinov2_tensors import WIDTH
 from training import duts
+from training.augmentation import random_view, recoloured, warped
+from training.blanks import with_blanks
 from training.dinov2_cache import GRID, cached_tokens
-from training.examples import Pixels, random_view, recoloured, warped, with_blanks
 from training.graphs import BACKBONE_TAPS
 from training.networks import loop
 from training.networks.compact import TEACHER_WIDTH, CompactNetwork, ShippedCompactNetwork
@@ -32,7 +35,7 @@ class Teacher:
     """The main components of DINOv2's last layer, which the network learns to imitate."""
 
     def __init__(self, tokens: NDArray[np.int8]) -> None:
-        self.patches = tokens[:, 1:, -384:]
+        self.patches = tokens[:, 1:, -WIDTH:]
         sample = torch.from_numpy(self.patches[::10, ::5].astype(np.float32)).flatten(0, 1)
         self.mean = sample.mean(0)
         self.components = torch.linalg.eigh(sample.T.cov())[1][:, -TEACHER_WIDTH:]
@@ -75,7 +78,7 @@ def main() -> None:
     def teacher() -> Teacher:
         return Teacher(cached_tokens(examples, arguments.work / "tokens-training.npy"))
 
-    def predict(photos: Sequence[Pixels]) -> tuple[Tensor, Tensor, Tensor]:
+    def predict(photos: Sequence[Bytes]) -> tuple[Tensor, Tensor, Tensor]:
         batch = torch.from_numpy(np.stack(photos)).to(arguments.device)
         with loop.mixed_precision(arguments.device):
             outputs: tuple[Tensor, Tensor, Tensor] = network(batch)

@@ -19,6 +19,7 @@ WEIGHTS_FOLDER = Path(__file__).parents[1] / "src" / "popout" / "networks" / "we
 OPSET = 17
 HEADS = 6
 TAPPED_LAYERS = (3, 6, 9, 12)
+TOKEN_WIDTH = len(TAPPED_LAYERS) * WIDTH
 BACKBONE_TAPS = ("stride4", "stride8", "stride16", "stride32")
 
 

@@ -1,8 +1,5 @@
 """Fit the random forest that gives `hdct` its trimap, and write it into the package."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
@@ -39,11 +36,10 @@ def as_forest(model: RandomForestRegressor) -> Forest:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("duts", type=Path, help="the DUTS-TR folder")
+    folder = duts.parser(__doc__).parse_args().duts
     random, detector = np.random.default_rng(SEED), hdct.ColourTransform()
     descriptors, salient = [], []
-    for pair in duts.split(parser.parse_args().duts)[0][::PAIR_STRIDE]:
+    for pair in duts.split(folder)[0][::PAIR_STRIDE]:
         scene, mask = pair.scene()
         elements = detector.elements(scene)
         kept = random.permutation(len(elements.regions))[:REGIONS_PER_PAIR]

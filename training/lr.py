@@ -1,8 +1,5 @@
 """Fit the feature transform and the colour prior of `lr`, and write them into the package."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 
 from popout.detectors import lr
@@ -45,10 +42,9 @@ def colour_prior(bins: np.ndarray, salient: np.ndarray) -> np.ndarray:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("duts", type=Path, help="the DUTS-TR folder")
+    folder = duts.parser(__doc__).parse_args().duts
     backgrounds, bins, salient = [], [], []
-    for pair in duts.split(parser.parse_args().duts)[0][::PAIR_STRIDE]:
+    for pair in duts.split(folder)[0][::PAIR_STRIDE]:
         scene, mask = pair.scene()
         elements = lr.LowRank().elements(scene)
         rgb = elements.fitted(scene.rgb)

@@ -1,8 +1,5 @@
 """Fit the default refiner's two small models and write them into the package."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
@@ -32,11 +29,10 @@ def _on_raw_inputs(weights: np.ndarray, bias: np.ndarray, scaler: StandardScaler
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("duts", type=Path, help="the DUTS-TR folder")
+    folder = duts.parser(__doc__).parse_args().duts
     random, refiner = np.random.default_rng(SEED), LocalRefiner()
     priors, strong, regions, salient = [], [], [], []
-    for pair in duts.split(parser.parse_args().duts)[0][::PAIR_STRIDE]:
+    for pair in duts.split(folder)[0][::PAIR_STRIDE]:
         scene, mask = pair.scene()
         look = appearance(scene, refiner.regions, SHRINK)
         distances = softened_geodesics(look)

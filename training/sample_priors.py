@@ -8,7 +8,7 @@ import numpy as np
 from popout.arrays import Bools, Floats
 from popout.detectors import detector_class
 from popout.features.graph_segments import graph_segments
-from popout.features.histograms import region_means
+from popout.features.histograms import region_means, region_vectors
 from popout.features.maps import resized, stretched
 from popout.features.odds import sigmoid
 from popout.features.regions import region_graph
@@ -48,7 +48,7 @@ def segment_contrast(scene: Scene, mask: Bools, random: np.random.Generator) -> 
     """Flat segments by colour contrast, often dimmed towards the frame."""
     small = resized(scene.lab(), (scene.size[0] // 3, scene.size[1] // 3))
     regions = region_graph(graph_segments(small, sigma=0.5, scale=120, min_size=25))
-    colours = np.column_stack([region_means(regions.labels, one) for one in cv2.split(small)])
+    colours = region_vectors(regions.labels, small)
     distances = np.linalg.norm(colours[:, None] - colours, axis=2)
     contrast = (distances * nearness(regions, 0.45)) @ regions.areas
     if random.random() < 0.7:

@@ -1,8 +1,5 @@
 """Relearn the similarity weights of the refinement paper's Table 1 with a linear SVM."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
@@ -35,9 +32,8 @@ def labelled_edges(pairs: list[duts.Pair]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("duts", type=Path, help="the DUTS-TR folder")
-    training, validation = duts.split(parser.parse_args().duts)
+    folder = duts.parser(__doc__).parse_args().duts
+    training, validation = duts.split(folder)
     svm = LinearSVC(class_weight="balanced", random_state=0)
     svm.fit(*labelled_edges(training[::PAIR_STRIDE]))
     features, together = labelled_edges(validation[::2])

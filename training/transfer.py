@@ -1,6 +1,5 @@
 """Fits the index of the mask transfer methods: python -m training.transfer DUTS-TR"""
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from popout.transfer.index import OVERLAP, SHIPPED, WINDOWS, Index, gist_in_cont
 from popout.transfer.objectness import Objectness
 from popout.transfer.prototypes import Projection, Prototypes, principal_axes
 from popout.transfer.windows import Integral
-from training.duts import Pair, split
+from training import duts
 from training.transfer_objectness import fit_objectness
 
 SEED = 0
@@ -26,7 +25,7 @@ CONTEXT_AXES, CONTEXT_PROTOTYPES = 24, 5000
 RIDGE = 0.02
 
 
-def training_windows(pairs: Sequence[Pair], objectness: Objectness) -> tuple[Floats, Floats]:
+def training_windows(pairs: Sequence[duts.Pair], objectness: Objectness) -> tuple[Floats, Floats]:
     """The descriptor and the flattened mask of every window."""
     descriptors, masks = [], []
     for pair in pairs:
@@ -66,13 +65,12 @@ def clustered(descriptors: Floats, masks: Floats, projection: Projection, count:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("duts", type=Path, help="folder with DUTS-TR-Image and DUTS-TR-Mask")
+    parser = duts.parser(__doc__)
     parser.add_argument("--stride", type=int, default=3, help="use every so many training pairs")
     parser.add_argument("--output", type=Path, default=SHIPPED)
     arguments = parser.parse_args()
 
-    pairs, _ = split(arguments.duts)
+    pairs, _ = duts.split(arguments.duts)
     objectness = fit_objectness(pairs[::OBJECTNESS_STRIDE])
     descriptors, masks = training_windows(pairs[:: arguments.stride], objectness)
     gists = descriptors[:, : gist.LENGTH]

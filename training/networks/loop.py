@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from training import duts
+
 SEED = 0
 BATCH = 16
 WARM_UP_STEPS = 200
@@ -20,8 +22,7 @@ BatchLoss = Callable[[int, Sequence[int], np.random.Generator], Tensor]
 
 
 def parse_arguments(description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("duts", type=Path, help="the DUTS-TR folder")
+    parser = duts.parser(description)
     parser.add_argument("--work", type=Path, required=True, help="folder for checkpoints")
     parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
     arguments = parser.parse_args()

@@ -4,15 +4,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from training.graphs import TOKEN_WIDTH
 from training.networks.layers import EdgeStage, GlobalAttention, Merge, dense, separable
 from training.networks.mobilenet import MobileNet, normalised
 
-TOKEN_WIDTH = 4 * 384
 WIDTH = 128
 PROTOTYPES = 192
 # A window is a patch and half a patch around it, and its mask has two cells to a patch side.
 WINDOW_CELLS = 4
-PIXELS_PER_PATCH = 16
 WINDOWS_PER_CELL = 4
 MASK_LOGIT_SCALE = 6.0
 
@@ -61,7 +60,7 @@ class TransferHead(nn.Module):
         return descriptors
 
     def with_edges(self, descriptors: Tensor, transferred: Tensor, photo: Tensor) -> Tensor:
-        """Logits at stride 2 of a photo with `PIXELS_PER_PATCH` pixels to a patch side."""
+        """Logits at stride 2 of a photo with `EDGE_PIXELS_PER_PATCH` pixels to a patch side."""
         stride2, stride4, stride8 = self.early_layers(normalised(photo))
         hints = torch.cat([stride8, 4 * (transferred / 2).tanh()], 1)
         correction = self.edges(self.to_stride8(descriptors, hints), stride4, stride2)
