@@ -7,12 +7,8 @@ import numpy as np
 from popout.arrays import Bytes, Floats
 from popout.features.maps import resized
 from popout.io.photo import Photo
-from popout.learning.classifier import (
-    Classifier,
-    fit_classifier,
-    pixel_sample,
-    unvalidated_classifier,
-)
+from popout.learning.classifier import Classifier
+from popout.learning.classifier_fit import fit_classifier, pixel_sample, unvalidated_classifier
 from popout.learning.cues import Transferred, pixel_cues, transferred
 from popout.learning.descriptors import Descriptor
 from popout.learning.examples import Example
