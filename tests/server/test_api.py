@@ -68,6 +68,13 @@ def test_the_picture_is_the_commands(client, capsysbinary, route, fields):
     assert answer.content == command(capsysbinary, route, PHOTO, "-o", "-", *as_options(fields))
 
 
+def test_a_field_left_empty_has_its_default(client):
+    def cutout(**fields):
+        return client.post("/api/cutout", files={"file": PHOTO.read_bytes()}, data=fields).content
+
+    assert cutout(set="", method="", refine="", margin="", quality="", background="") == cutout()
+
+
 def test_an_uploaded_background_is_like_the_commands_file(client, capsysbinary):
     files = {"file": PHOTO.read_bytes(), "background": OTHER.read_bytes()}
     expected = command(capsysbinary, "cutout", PHOTO, "-o", "-", "--background", OTHER)

@@ -26,7 +26,7 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {
     **{status: {"description": meaning, "model": Failure} for status, meaning in STATUSES.items()},
 }
 
-router = APIRouter(prefix="/api", responses=_ANSWERS)
+router = APIRouter(prefix="/api", responses=_ANSWERS, default_response_class=Response)
 
 
 @router.post("/detect")

@@ -1,11 +1,11 @@
 """The fields of each request, named like the command's options, and the task that they ask for."""
 
 from abc import ABC, abstractmethod
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import UploadFile
 from PIL import ImageColor
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from starlette.datastructures import UploadFile as Upload
 
 from popout.batch.analysis import Analysis
@@ -19,7 +19,10 @@ from popout.outputs.geometry import pixel_size
 from popout.parameters import parsed_settings
 from popout.server.settings import Settings
 
-_MOST_REPEATS = 32
+# Without an example, the docs' form would fill these in with "string".
+_Blank = Field(examples=[""])
+_Text = Annotated[str | None, _Blank]
+_Repeated = Annotated[list[str], Field(max_length=32)]
 
 
 class Form(BaseModel, ABC):
@@ -29,7 +32,7 @@ class Form(BaseModel, ABC):
     """The photo."""
     preset: str = "default"
     """`paper` gives a paper's own settings."""
-    set: Annotated[list[str], Field(max_length=_MOST_REPEATS)] = []
+    set: _Repeated = []
     """KEY=VALUE: a parameter of the method or refiner. Repeatable."""
     keep: str = "all"
     """Which of the subject's objects to keep: `largest`, `all` or a number."""
@@ -37,6 +40,12 @@ class Form(BaseModel, ABC):
     """`png`, `webp`, `avif` or `jpeg`."""
     quality: Annotated[int, Field(ge=1, le=100)] = DEFAULT_QUALITY
     """Of WebP, AVIF and JPEG."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """Browsers send the fields that were left empty too."""
+        return {name: value for name, value in fields.items() if value not in ("", [""])}
 
     def task(self, settings: Settings) -> Task:
         recipe = self.recipe(settings)
@@ -56,11 +65,11 @@ class Form(BaseModel, ABC):
 
 
 class _Finding(Form):
-    method: str | None = None
+    method: _Text = None
     """How to find the subject; `GET /api/methods` lists the choices."""
-    model: str | None = None
+    model: _Text = None
     """The name of a model given at start-up, instead of a method."""
-    refine: bool | None = None
+    refine: Annotated[bool | None, _Blank] = None
     """Refine the map. By default the method decides."""
 
     def analysis(self, settings: Settings) -> Analysis:
@@ -98,7 +107,7 @@ class CutoutForm(_Finding):
     """`transparent`, `blur`, a colour such as `white` or `#20a040`, or an uploaded picture."""
     trim: bool = False
     """Crop the result to the subject."""
-    margin: str | None = None
+    margin: _Text = None
     """Trim, and leave this much around the subject: pixels, or a share such as `5%`."""
 
     def recipe(self, settings: Settings) -> Recipe:
@@ -121,13 +130,13 @@ def _no_path(background: str) -> str:
 
 
 class CropForm(_Finding):
-    aspect: Annotated[list[str], Field(max_length=_MOST_REPEATS)] = []
+    aspect: _Repeated = []
     """The crop's shape, such as `9:16`. Repeatable when the answer is JSON."""
-    size: str | None = None
+    size: _Text = None
     """WxH: resize to fit this. Alone, it is also the aspect."""
     tight: bool = False
     """Frame the subject instead of taking the largest window."""
-    margin: str | None = None
+    margin: _Text = None
     """Crop tight, with this much around the subject. By default 5%."""
     favour_top: bool = True
     """Keep the head of a subject that is too tall, rather than most of its area."""
