@@ -1,5 +1,4 @@
-import multiprocessing
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -7,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from popout import SettingError
 from popout.batch import plan
 from popout.batch.analysis import Analysis
 from popout.batch.jobs import Job, Record, Task, run
-from popout.batch.recipes import MapRecipe
+from popout.batch.recipes import CutoutRecipe, MapRecipe
 from popout.batch.runner import run_all
 
 TASK = Task(Analysis("ft"), MapRecipe())
@@ -20,34 +20,50 @@ def stems(paths):
     return plan.stems([plan.Item(Path(path).name, (path,)) for path in paths])
 
 
-class Manual(Executor):
-    """Finishes only the first job that it is given."""
+class Counting:
+    """Workers that count what they are given, and do nothing."""
 
     def __init__(self):
-        self.futures = []
+        self.count, self.submitted = 1, 0
 
-    def submit(self, function, job):
-        self.futures.append(Future())
-        if len(self.futures) == 1:
-            self.futures[0].set_result(Record(job.name, "done"))
-        return self.futures[-1]
+    def threads(self):
+        return self.count
 
+    def group_size(self):
+        return 3
 
-def test_submission_is_bounded_and_closing_cancels_the_rest():
-    executor = Manual()
-    records = run_all((Job(TASK, (Path(f"{n}.jpg"),), ()) for n in range(10**6)), executor, 4)
-    assert next(records).input == "0.jpg"
-    records.close()
-    assert [future.cancelled() for future in executor.futures] == [False, True, True, True]
+    def submit(self, jobs):
+        self.submitted += len(jobs)
+        return lambda: [Record(job.name, "done") for job in jobs]
 
 
-def test_a_job_gives_the_same_file_in_another_process(disc, tmp_path):
-    Image.fromarray(disc[0]).save(tmp_path / "a.jpg")
-    here, there = (Job(TASK, (tmp_path / "a.jpg",), (tmp_path / n,)) for n in ("1.png", "2.png"))
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
-        (record,) = run_all([there], executor, 2)
-    assert record.facts == run(here).facts
-    assert here.outputs[0].read_bytes() == there.outputs[0].read_bytes()
+def test_submission_is_bounded_and_follows_the_number_of_threads():
+    workers = Counting()
+    records = run_all((Job(TASK, (Path(f"{n}.jpg"),), ()) for n in range(10**6)), workers)
+    in_flight, taken = [], 0
+    for workers.count in (1, 10, 2):
+        for record in islice(records, 300):
+            assert record.input == f"{taken}.jpg"
+            taken += 1
+        in_flight.append(workers.submitted - taken)
+    assert in_flight == [3 * (8 * count - 1) for count in (1, 10, 2)]
+
+
+def test_a_background_is_read_once_for_all_photos(disc, tmp_path, monkeypatch):
+    Image.fromarray(disc[0]).save(tmp_path / "a.png")
+    Image.fromarray(disc[0][::-1]).save(tmp_path / "wall.png")
+    task = Task(Analysis("ft"), CutoutRecipe(background=tmp_path / "wall.png"))
+    subject = task.subject([tmp_path / "a.png"], 1)
+    expected = subject.cutout(tmp_path / "wall.png")
+    monkeypatch.delattr(Path, "open")
+    assert list(task.recipe.pictures(subject)) == [expected]
+
+
+def test_a_recipe_never_takes_text_for_a_file(disc, tmp_path):
+    Image.fromarray(disc[0]).save(tmp_path / "wall.png")
+    for text in (str(tmp_path / "wall.png"), "memory://wall.png"):
+        with pytest.raises(SettingError, match="not a colour"):
+            CutoutRecipe(background=text)
 
 
 def test_an_unexpected_error_fails_only_its_job(monkeypatch):

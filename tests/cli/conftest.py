@@ -1,11 +1,15 @@
 import io
 import json
+import os
+import secrets
 import shlex
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -74,3 +78,98 @@ def listing():
         for path in Path(folder).rglob("[!.]*")
         if path.is_file()
     )
+
+
+@pytest.fixture
+def started(popout):
+    """Starts a command line as a process of its own."""
+    # A shell's background job inherits an ignored SIGINT.
+    program = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from popout.cli import main; main()"
+    )
+    return lambda line: subprocess.Popen(
+        [sys.executable, "-c", program, *line.split()],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    )
+
+
+@pytest.fixture(scope="session")
+def s3():
+    """A handle on moto on loopback, which s3fs here and in later processes reaches too."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
+            patch.delenv(name)
+        for name, value in {
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_ACCESS_KEY_ID": "made-up",
+            "AWS_SECRET_ACCESS_KEY": "made-up",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_CONFIG_FILE": os.devnull,
+            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+            "no_proxy": "127.0.0.1",
+        }.items():
+            patch.setenv(name, value)
+        import boto3
+        from moto.server import ThreadedMotoServer
+
+        patch.setattr("werkzeug.serving.WSGIRequestHandler.log", lambda *_: None)
+        server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+        server.start()
+        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.get_host_and_port()[1]}")
+        yield boto3.resource("s3")
+        server.stop()
+
+
+class Bucket:
+    """A new bucket, handled without s3fs."""
+
+    def __init__(self, s3):
+        self.objects = s3.create_bucket(Bucket=f"test-{secrets.token_hex(4)}")
+        self.url = f"s3://{self.objects.name}"
+
+    def put(self, key, content):
+        self.objects.put_object(Key=key, Body=content)
+
+    def upload(self, folder):
+        for path in Path(folder).rglob("*"):
+            if path.is_file():
+                self.put(path.as_posix(), path.read_bytes())
+
+    def contents(self, prefix=""):
+        return {
+            each.key.removeprefix(prefix): each.get()["Body"].read()
+            for each in self.objects.objects.filter(Prefix=prefix)
+        }
+
+    def pictures(self, prefix):
+        return {key: content for key, content in self.contents(prefix).items() if key[0] != "."}
+
+
+@pytest.fixture
+def bucket(s3):
+    return Bucket(s3)
+
+
+@pytest.fixture
+def pictures(listing):
+    """The content of each visible file below a folder."""
+    return lambda folder: {name: Path(folder, name).read_bytes() for name in listing(folder)}
+
+
+@pytest.fixture
+def varied(popout, disc):
+    """Saves a different photo under each name."""
+
+    def save(*names):
+        for index, name in enumerate(names):
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(np.roll(disc[0], (index // 40, -(index % 40)), (0, 1))).save(name)
+
+    return save
+
+
+@pytest.fixture
+def model_file():
+    return Path(__file__).parents[1] / "learning" / "version-1" / "gist.popout"

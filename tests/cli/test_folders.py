@@ -1,6 +1,5 @@
 import os
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from popout.batch.ledger import FILE_NAME
+from popout.batch.journal import FILE_NAME
 
 
 def test_the_tree_is_mirrored_and_clutter_passed_over(popout, photos, listing):
@@ -125,16 +124,10 @@ def test_a_torn_ledger_costs_only_its_last_job(popout, photos):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_run_leaves_whole_files_and_resumes(stop, popout, photos):
+def test_a_stopped_run_leaves_whole_files_and_resumes(stop, popout, photos, started):
     photos(*(f"in/{number:03}.bmp" for number in range(300)))
     line = "detect in -o out --method ft --json --jobs 2"
-    # A shell's background job inherits an ignored SIGINT.
-    program = (
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from popout.cli import main; main()"
-    )
-    command = [sys.executable, "-c", program, *line.split()]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with started(line) as process:
         for _ in range(4):
             process.stdout.readline()
         process.send_signal(stop)

@@ -3,13 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
+from popout.errors import ModelError
 from popout.io.folders import stamp
 from popout.io.photo import MAX_MEGAPIXELS
+from popout.io.urls import Place, Url
 from popout.once import once
 from popout.pipeline import Pipeline, RefinementPipeline
 from popout.result import Subject
+
+if TYPE_CHECKING:
+    from popout.learning.model import Model
 
 
 @dataclass(frozen=True)
@@ -17,7 +23,7 @@ class Analysis:
     """The arguments of `Pipeline`, or with `of_priors` those of `RefinementPipeline`."""
 
     method: str | None = None
-    model: Path | None = None
+    model: Place | None = None
     refine: bool | None = None
     preset: str = "default"
     device: str = "cpu"
@@ -41,9 +47,21 @@ def _pipeline(analysis: Analysis, threads: int, model_stamp: object) -> Callable
         return RefinementPipeline(**shared)
     return Pipeline(
         analysis.method,
-        model=analysis.model,
+        model=_downloaded(analysis.model) if isinstance(analysis.model, Url) else analysis.model,
         refine=analysis.refine,
         device=analysis.device,
         threads=threads,
         **shared,
     )
+
+
+def _downloaded(url: Url) -> "Model":
+    from popout.learning.model import Model
+
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "model")
+        copy.write_bytes(url.read_bytes())
+        try:
+            return Model.load(copy)
+        except ModelError as error:
+            raise ModelError(str(error).replace(str(copy), str(url))) from error

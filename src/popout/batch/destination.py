@@ -9,12 +9,14 @@ from popout.batch.jobs import PIPE
 from popout.errors import SettingError
 from popout.io.decode import extensions
 from popout.io.encode import EXTENSIONS, format_named, format_of
+from popout.io.folders import is_folder
+from popout.io.urls import Place, Url, located, place
 
 
 @dataclass(frozen=True)
 class Destination:
     kind: Literal["nowhere", "pipe", "file", "folder"]
-    path: Path
+    path: Place
     format: str
 
     @classmethod
@@ -26,26 +28,28 @@ class Destination:
             if output == PIPE and not one_photo:
                 raise SettingError("-o - takes one photo, not several or a folder")
             return cls("nowhere" if output is None else "pipe", Path(), asked or "png")
-        path = Path(output)
-        if output.endswith(("/", os.sep)) or os.path.isdir(path) or not path.suffix:  # noqa: PTH112
+        path = place(located(output))
+        if isinstance(path, Url) and path.is_web:
+            raise SettingError(f"{path}: a web address can only be read")
+        if output.endswith(("/", os.sep)) or is_folder(path) or not path.suffix:
             return cls("folder", path, asked or "png")
         if not one_photo:
             if path.suffix.lower() in extensions():
-                raise SettingError(f"{output}: several photos or a folder need a folder for -o")
+                raise SettingError(f"{path}: several photos or a folder need a folder for -o")
             return cls("folder", path, asked or "png")
         try:
-            named = format_of(path)
+            named = format_of(Path(path.name))
         except SettingError as error:
-            raise SettingError(f"{output}: {error} (end a folder's name with /)") from None
+            raise SettingError(f"{path}: {error} (end a folder's name with /)") from None
         if asked not in (None, named):
-            raise SettingError(f"{output}: the extension contradicts --format {format}")
+            raise SettingError(f"{path}: the extension contradicts --format {format}")
         return cls("file", path, named)
 
     @property
-    def folder(self) -> Path | None:
+    def folder(self) -> Place | None:
         return self.path if self.kind == "folder" else None
 
-    def paths(self, stem: str, tags: tuple[str, ...]) -> tuple[Path, ...] | None:
+    def paths(self, stem: str, tags: tuple[str, ...]) -> tuple[Place, ...] | None:
         """The outputs of a job, as `Job` takes them. `stem` is its name within a folder."""
         if self.kind == "nowhere":
             return ()
@@ -57,4 +61,4 @@ class Destination:
             return tuple(self.path / f"{stem}{tag}.{EXTENSIONS[self.format]}" for tag in tags)
         if len(tags) == 1:
             return (self.path,)
-        return tuple(self.path.with_stem(self.path.stem + tag) for tag in tags)
+        return tuple(self.path.with_name(self.path.stem + tag + self.path.suffix) for tag in tags)

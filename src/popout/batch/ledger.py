@@ -2,33 +2,30 @@
 
 import hashlib
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from importlib.metadata import version
-from pathlib import Path
-from typing import IO
+from os.path import realpath
 
 from popout.batch.jobs import Job, Record, Task
-from popout.errors import PopoutError
-from popout.io.folders import stamp
+from popout.batch.journal import FILE_NAME, journal_in
+from popout.io.folders import Stamp, entries, is_folder, name_within, stamp
+from popout.io.urls import Place, Url
 
-FILE_NAME = ".popout-ledger"
 _ONLY_OUTPUTS = b"This folder was made for popout's outputs.\n"
 _KEY_LENGTH = 24
 
 
-def holds_only_outputs(folder: Path) -> bool:
+def holds_only_outputs(folder: Place) -> bool:
     """Whether the folder was new or empty when popout first wrote to it."""
-    try:
-        with (folder / FILE_NAME).open("rb") as file:
-            return file.read(len(_ONLY_OUTPUTS)) == _ONLY_OUTPUTS
-    except OSError:
-        return False
+    return journal_in(folder).first_bytes(len(_ONLY_OUTPUTS)) == _ONLY_OUTPUTS
 
 
 def _digest(*parts: object) -> bytes:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:_KEY_LENGTH].encode()
+
+
+def _state(file: Place) -> object:
+    return file.identity() if isinstance(file, Url) else realpath(file), stamp(file)
 
 
 class Ledger:
@@ -37,63 +34,52 @@ class Ledger:
     Lines are only added, so a killed run spoils at most its last one. No path is stored.
     """
 
-    def __init__(self, folder: Path, task: Task) -> None:
+    def __init__(self, folder: Place, task: Task) -> None:
         self._folder = folder
-        self._settings = _digest(version("popout"), task, [stamp(path) for path in task.files()])
+        self._journal = journal_in(folder)
+        self._settings = _digest(version("popout"), task, [*map(_state, task.files())])
         self._offsets: dict[bytes, int] = {}
         self._torn = False
-        if stamp(folder / FILE_NAME):
-            with self._opened("rb") as file:
-                offset = 0
-                for line in file:
-                    keys = line.partition(b"{")[0]
-                    self._offsets.update(dict.fromkeys(keys.split(), offset + len(keys)))
-                    offset += len(line)
-                    self._torn = not line.endswith(b"\n")
-
-    @contextmanager
-    def _opened(self, mode: str) -> Iterator[IO[bytes]]:
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with (self._folder / FILE_NAME).open(mode) as file:
-                yield file
-        except OSError as error:
-            raise PopoutError(f"{self._folder}: cannot be written: {error.strerror}") from error
+        with self._journal.earlier() as file:
+            offset = 0
+            for line in file:
+                keys = line.partition(b"{")[0]
+                self._offsets.update(dict.fromkeys(keys.split(), offset + len(keys)))
+                offset += len(line)
+                self._torn = not line.endswith(b"\n")
 
     def begin(self) -> None:
         """Call before the first job, so that even a killed run leaves its folder marked."""
-        with self._opened("ab") as file:
-            if not file.tell() and all(path.name == FILE_NAME for path in self._folder.iterdir()):
-                file.write(_ONLY_OUTPUTS)
-            elif self._torn:
-                file.write(b"\n")
+        found = entries(self._folder) if is_folder(self._folder) else ()
+        empty = all(name == FILE_NAME for name, _ in found) and not self._journal.first_bytes(1)
+        self._journal.begin(_ONLY_OUTPUTS if empty else b"\n" * self._torn)
+
+    def close(self) -> None:
+        self._journal.flush()
 
     def inputs_of(self, job: Job) -> bytes:
         """A digest to take before the job runs, since its inputs may change meanwhile."""
-        states = [
-            (os.path.realpath(source), stamp(source)) if isinstance(source, Path) else source
-            for source in job.sources
-        ]
+        states = [each if isinstance(each, bytes) else _state(each) for each in job.sources]
         return _digest(self._settings, states)
 
-    def _output_key(self, path: Path) -> bytes:
+    def _output_key(self, path: Place, stamp: Stamp | None) -> bytes:
         # Without the time of the last status change, which a mere chmod moves.
-        return _digest(path.relative_to(self._folder).as_posix(), (stamp(path) or ())[:2])
+        return _digest(name_within(self._folder, path).as_posix(), (stamp or ())[:2])
 
-    def _keys(self, inputs: bytes, job: Job) -> list[bytes]:
-        outputs = [self._output_key(path) for path in job.outputs or ()]
+    def _keys(self, inputs: bytes, job: Job, stamps: Iterable[Stamp | None]) -> list[bytes]:
+        outputs = [*map(self._output_key, job.outputs or (), stamps)]
         return [_digest(inputs, outputs), *outputs]
 
-    def wrote(self, path: Path) -> bool:
+    def wrote(self, path: Place) -> bool:
         """Whether the file is an earlier run's output, unchanged since."""
-        return self._output_key(path) in self._offsets
+        return self._output_key(path, stamp(path)) in self._offsets
 
     def finished(self, inputs: bytes, job: Job) -> Record | None:
         """The job's record, if its outputs are still those that these inputs gave."""
-        offset = self._offsets.get(self._keys(inputs, job)[0])
+        offset = self._offsets.get(self._keys(inputs, job, map(stamp, job.outputs or ()))[0])
         if offset is None:
             return None
-        with self._opened("rb") as file:
+        with self._journal.earlier() as file:
             file.seek(offset)
             line = file.readline()
         try:
@@ -102,6 +88,5 @@ class Ledger:
             return None
 
     def add(self, inputs: bytes, job: Job, record: Record) -> None:
-        line = b" ".join([*self._keys(inputs, job), json.dumps(record.facts).encode()])
-        with self._opened("ab") as file:
-            file.write(line + b"\n")
+        keys = self._keys(inputs, job, record.stamps)
+        self._journal.append(b" ".join([*keys, json.dumps(record.facts).encode()]) + b"\n")

@@ -3,14 +3,14 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from PIL import Image
 
+from popout.batch.backgrounds import background_of, is_word
 from popout.errors import SettingError
-from popout.io.photo import Photo
+from popout.io.urls import Place
 from popout.outputs import crop
 from popout.outputs.background import backdrop
 from popout.outputs.geometry import Box, aspect_ratio, margin_pixels, pixel_size
@@ -37,9 +37,13 @@ class Recipe(ABC):
         """Whether every picture needs a format with alpha."""
         return False
 
-    def files(self) -> list[Path]:
+    def files(self) -> list[Place]:
         """What it reads besides the photo."""
         return []
+
+    def absolute(self) -> Self:
+        """The same, wherever the working directory is."""
+        return self
 
     @abstractmethod
     def pictures(self, subject: Subject) -> Iterator[Image.Image]:
@@ -82,29 +86,33 @@ class MapRecipe(Recipe):
 
 @dataclass(frozen=True)
 class CutoutRecipe(Recipe):
-    background: str | bytes = "transparent"
-    """As the command takes it, or an uploaded picture."""
+    background: str | bytes | Place = "transparent"
+    """A colour, `blur` or `transparent`, or a picture. Text is never taken for a file's name."""
     trim: bool = False
     margin: str | None = None
     """Implies `trim`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        backdrop(self.background)
+        if isinstance(self.background, str) and not is_word(self.background):
+            raise SettingError(f"background {self.background!r} is not a colour or 'blur'")
+        backdrop(background_of(self.background))
         margin_pixels(self.margin or 0, 0)
 
     @property
     def transparent(self) -> bool:
-        return backdrop(self.background) is None
+        return isinstance(self.background, str) and backdrop(self.background) is None
 
-    def files(self) -> list[Path]:
-        if isinstance(self.background, str) and isinstance(backdrop(self.background), Photo):
-            return [Path(self.background)]
-        return []
+    def files(self) -> list[Place]:
+        return [] if isinstance(self.background, str | bytes) else [self.background]
+
+    def absolute(self) -> Self:
+        files = self.files()
+        return replace(self, background=files[0].absolute()) if files else self
 
     def pictures(self, subject: Subject) -> Iterator[Image.Image]:
         trim = self.trim or self.margin is not None
-        yield subject.cutout(self.background, trim=trim, margin=self.margin or 0)
+        yield subject.cutout(background_of(self.background), trim=trim, margin=self.margin or 0)
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,20 @@
 """Options that several commands share, as annotations for their parameters."""
 
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from popout.errors import SettingError
+from popout.io.defaults import DEFAULT_QUALITY, MAX_MEGAPIXELS
 
 Method = Annotated[
     str | None,
     Option("--method", "-m", metavar="NAME", help="How to find the subject; see `popout methods`."),
 ]
 Model = Annotated[
-    Path | None,
+    str | None,
     Option("--model", metavar="FILE", help="A model made by `popout learn`, instead of a method."),
 ]
 Refine = Annotated[
@@ -35,11 +37,13 @@ Jobs = Annotated[
 Json = Annotated[bool, Option("--json", help="Print the results as JSON.")]
 Inputs = Annotated[
     list[str],
-    Argument(metavar="INPUT", help="Photos, folders of photos, or - for standard input."),
+    Argument(metavar="INPUT", help="Photos or folders, as paths or URLs, or - for standard input."),
 ]
 Output = Annotated[
     str | None,
-    Option("--output", "-o", metavar="OUT", help="A file, a folder, or - for standard output."),
+    Option(
+        "--output", "-o", metavar="OUT", help="A file or folder, its URL, or - for standard output."
+    ),
 ]
 Format = Annotated[
     str | None,
@@ -57,12 +61,57 @@ MaxMegapixels = Annotated[
 ]
 Mask = Annotated[bool, Option("--mask", help="Write a mask of 0 and 255 instead of the map.")]
 Overlay = Annotated[bool, Option("--overlay", help="Draw the map on the photo.")]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster: tcp://HOST:8786."),
+]
 
 
-def required_output(output: str | None, inputs: list[str], as_json: bool) -> str | None:
-    """What comes through a pipe goes on through one. With --json no picture need be written."""
-    if output is None and not as_json:
-        if "-" not in inputs:
-            raise SettingError("say where to write with -o, or ask for --json")
-        return "-"
-    return output
+@dataclass(frozen=True)
+class Finding:
+    """The options that say how the subject is found."""
+
+    method: Method = None
+    model: Model = None
+    refine: Refine = None
+    device: Device = "cpu"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The options of every command that takes photos."""
+
+    output: Output = None
+    keep: Keep = "all"
+    format: Format = None
+    quality: Quality = DEFAULT_QUALITY
+    preset: Preset = "default"
+    settings: Settings = None
+    max_megapixels: MaxMegapixels = MAX_MEGAPIXELS
+    jobs: Jobs = None
+    scheduler: Scheduler = None
+    force: Force = False
+    as_json: Json = False
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer the fields of each parameter that is a dataclass, in that parameter's place."""
+    own = signature(command).parameters
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)
+    }
+    spread = [
+        parameter.replace(kind=Parameter.KEYWORD_ONLY)
+        for name, each in own.items()
+        for parameter in (signature(groups[name]).parameters.values() if name in groups else [each])
+    ]
+
+    def gathered(**values: object) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    gathered.__doc__ = command.__doc__
+    gathered.__signature__ = Signature(spread)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
+    return gathered

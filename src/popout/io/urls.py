@@ -241,6 +241,8 @@ def located(text: str) -> str | Url:
     scheme, authority, key = match[1].lower(), match[2], match[3]
     if scheme in ("file", "local"):
         return text.partition("://")[2]
+    if re.fullmatch(r"[^@\[]*:\d*\D[^@]*", authority) and "@" in key:
+        raise SettingError(f"{scheme}://...: write a / in the URL's password as %2F")
     if scheme not in _WEB:
         return Url(f"{scheme}://{authority}", key.rstrip("/"))
     address, mark, query = text.partition("://")[2].partition("#")[0].partition("?")

@@ -1,0 +1,191 @@
+"""The workers of a Dask cluster."""
+
+import logging
+import math
+import pickle
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from importlib.metadata import version
+
+from distributed import CancelledError, Client, Future, KilledWorker
+
+from popout.batch.jobs import Job, Record, Task
+from popout.batch.parcel import Answer, Parcel, Witness
+from popout.batch.runner import Awaited
+from popout.errors import PopoutError
+from popout.io.atomic import temporary_name, write_atomically
+from popout.io.folders import current_stamp
+from popout.io.urls import Place
+
+_CONNECT_SECONDS = 5
+# Long enough to hide the milliseconds that Dask spends on a task. With the runner's groups ahead,
+# it also exceeds the backlog of 5 seconds a thread above which an adaptive cluster grows.
+_GROUP_SECONDS = 1.0
+_LARGEST_GROUP = 64
+_RECOUNT_SECONDS = 1.0
+_POLL_SECONDS = 0.01
+
+
+def _entrance() -> Callable[[str, bytes], bytes | str]:
+    """A nested function travels as code, so it runs even where popout is missing, and tells so.
+
+    The parcel and its answer travel as bytes, so the scheduler needs no popout.
+    """
+
+    def popout(wanted: str, parcel: bytes) -> bytes | str:
+        import socket
+        from importlib.metadata import PackageNotFoundError, version
+
+        worker = f"the worker on {socket.gethostname()}"
+        try:
+            if (found := version("popout")) != wanted:
+                return f"{worker} needs popout {wanted}, but has {found}"
+            from popout.batch.parcel import answer
+
+            return answer(parcel)
+        except PackageNotFoundError:
+            return f"{worker} needs popout {wanted}, but has none"
+        except Exception as error:  # One that Dask fails to pickle would never reach the client.
+            return f"{worker} failed: {error!r}"
+
+    return popout
+
+
+class Cluster:
+    """A connection to a scheduler. `tell` is given what the user should hear while waiting."""
+
+    def __init__(self, address: str, tell: Callable[[str], None]) -> None:
+        self._address, self._tell = address, tell
+        self._version = version("popout")
+        self._witnesses: tuple[Witness, ...] = ()
+        self._probe: Place | None = None
+        self._running: set[Future] = set()
+        self._threads, self._counted = 1, -math.inf
+        self._seconds_a_job, self._jobs_left = _GROUP_SECONDS, 0
+        # Dask would log tracebacks of the failures that become one line here.
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        try:
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:  # A bad address raises almost any type.
+            cause = "nothing answers there" if isinstance(error, OSError) else repr(error)
+            raise PopoutError(f"{address}: cannot reach a Dask scheduler: {cause}") from error
+
+    def prepare(self, task: Task, inputs: Sequence[Place], job_count: int) -> None:
+        """Tries the task on one worker. Every worker will have to see the files among `inputs`."""
+        self._task, self._jobs_left = task.absolute(), job_count
+        for file in [*inputs, *task.files()]:
+            self._witness(file, stands_for=file)
+        with self._reported():
+            self._answer(self._sent([]))
+
+    def share(self, folder: Place) -> None:
+        """Makes every worker show that it would write to this very folder."""
+        self._probe = folder / temporary_name()
+        write_atomically(self._probe, b"")
+        self._witness(self._probe, stands_for=folder)
+
+    def _witness(self, file: Place, stands_for: Place) -> None:
+        if stamp := current_stamp(file):
+            self._witnesses += (Witness(file.absolute(), stamp[0], stands_for.absolute()),)
+
+    def threads(self) -> int:
+        if time.monotonic() - self._counted > _RECOUNT_SECONDS:
+            with self._reported():
+                count = sum(self._client.nthreads().values())
+            if self._threads and not count:
+                self._tell(f"Waiting for workers to join {self._address}")
+            self._threads, self._counted = count, time.monotonic()
+        return max(1, self._threads)
+
+    def group_size(self) -> int:
+        # Groups shrink towards the end, so that all threads finish together.
+        fair_share = self._jobs_left / (2 * self.threads())
+        size = math.ceil(min(_GROUP_SECONDS / self._seconds_a_job, fair_share, _LARGEST_GROUP))
+        self._jobs_left -= size
+        return max(1, size)
+
+    def submit(self, jobs: list[Job]) -> Awaited:
+        with self._reported():
+            future = self._sent(jobs)
+
+        def records() -> list[Record]:
+            with self._reported():
+                with suppress(KilledWorker):
+                    return self._records(future, jobs)
+                # Dask blames every task that a dying worker held. Only a job run alone is guilty.
+                for other in self._running:
+                    self._wait(other)
+                return [self._alone(job) for job in jobs]
+
+        return records
+
+    def _alone(self, job: Job) -> Record:
+        try:
+            return self._records(self._sent([job]), [job])[0]
+        except KilledWorker:
+            cause = "every worker that tried it died, perhaps for lack of memory"
+            return Record(job.name, "failed", error=f"{job.name}: {cause}")
+
+    def _sent(self, jobs: list[Job]) -> Future:
+        parcel = Parcel(self._task, self._witnesses, [self._absolute(job) for job in jobs])
+        future = self._client.submit(_entrance(), self._version, pickle.dumps(parcel), pure=False)
+        self._running.add(future)
+        return future
+
+    def _absolute(self, job: Job) -> Job:
+        sources = tuple(
+            each if isinstance(each, bytes) else each.absolute() for each in job.sources
+        )
+        return Job(self._task, sources, job.outputs and tuple(p.absolute() for p in job.outputs))
+
+    def _records(self, future: Future, jobs: list[Job]) -> list[Record]:
+        answer = self._answer(future)
+        self._seconds_a_job += (answer.seconds / len(jobs) - self._seconds_a_job) / 2
+        return [*map(_as_spelt, answer.records, jobs)]
+
+    def _answer(self, future: Future) -> Answer:
+        try:
+            self._wait(future)
+            reply = future.result()
+        finally:
+            self._running.remove(future)
+            future.release()
+        answer = PopoutError(reply) if isinstance(reply, str) else pickle.loads(reply)
+        if isinstance(answer, PopoutError):
+            raise answer
+        return answer
+
+    def _wait(self, future: Future) -> None:
+        while not future.done():
+            self.threads()
+            time.sleep(_POLL_SECONDS)
+
+    @contextmanager
+    def _reported(self) -> Iterator[None]:
+        try:
+            yield
+        except PopoutError:
+            raise
+        except Exception as error:
+            if isinstance(error, CancelledError) or self._client.status != "running":
+                cause = "the scheduler was lost or dropped the work; run again to go on"
+            else:
+                cause = " ".join(f"the cluster failed: {type(error).__name__}: {error}".split())
+            raise PopoutError(f"{self._address}: {cause}") from error
+
+    def close(self) -> None:
+        # The scheduler drops the tasks of a client that leaves.
+        self._client.close()
+        if self._probe:
+            with suppress(OSError, PopoutError):
+                self._probe.unlink()
+
+
+def _as_spelt(record: Record, job: Job) -> Record:
+    """With the job's own paths in place of the absolute ones that the worker got."""
+    error = record.error and job.name + record.error.removeprefix(record.input)
+    outputs = record.outputs and (job.outputs or ())
+    return replace(record, input=job.name, outputs=outputs, error=error)

@@ -1,0 +1,187 @@
+"""A real scheduler and workers on loopback, in another working directory than the command's."""
+
+import json
+import os
+import signal
+import socket
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+from benchmarks.loopback import LoopbackCluster
+
+# In every worker, a photo named "poison" is fatal, and each load of a pipeline is noted.
+PRELOAD = """
+import os
+
+def dask_setup(worker):
+    from popout.batch import analysis, parcel
+
+    def noted(method, **options):
+        with open("loads", "a") as file:
+            print(os.getpid(), options.get("blur"), file=file)
+        return load(method, **options)
+
+    run, load = parcel.run, analysis.Pipeline
+    parcel.run = lambda job, threads: os._exit(1) if "poison" in job.name else run(job, threads)
+    analysis.Pipeline = noted
+"""
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("cluster")
+
+
+@pytest.fixture(scope="module")
+def cluster(home, s3):
+    (home / "preload.py").write_text(PRELOAD)
+    # Fewer deaths than Dask's four before it gives a task up, for a shorter test.
+    with closing(LoopbackCluster(home, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="1")) as made:
+        for _ in range(2):
+            made.add_worker("--preload", "preload.py")
+        with Client(made.address, set_as_default=False) as made.client:
+            yield made
+
+
+@pytest.fixture
+def on_cluster(cluster):
+    cluster.client.wait_for_workers(2, timeout=120)
+    return f"--method ft --scheduler {cluster.address}"
+
+
+@pytest.fixture
+def many(varied):
+    varied(*(f"in/{number:03}.bmp" for number in range(400)))
+
+
+def test_records_and_files_equal_a_local_runs(popout, varied, pictures, on_cluster):
+    varied("in/a.jpg", "in/é/b.png", "in/é/b.jpg", "wall.jpg")
+    Path("in/bad.jpg").touch()
+    line = "cutout in -o out --json --background wall.jpg"
+    local = popout(f"{line} --method ft")
+    Path("out").rename("local")
+    assert popout(f"{line} {on_cluster}") == local
+    assert len(pictures("out")) == 3
+    assert pictures("out") == pictures("local")
+    assert [path.name for path in Path("out").glob(".*")] == [".popout-ledger"]
+    assert popout(f"{line} --method ft").statuses == ["skipped", "failed", "skipped", "skipped"]
+    for again in ("crop in/a.jpg -a 1:1", "detect in/a.jpg -o -", "detect in/a.jpg -o new/a.png"):
+        assert popout(f"{again} {on_cluster}") == popout(f"{again} --method ft")
+
+
+def test_a_model_and_maps_are_found_by_relative_paths(popout, varied, cluster, model_file):
+    varied("in/a.jpg", "maps/a.png")
+    Path("m.popout").symlink_to(model_file)
+    for line in ("detect in --json --model m.popout", "refine in maps --json"):
+        outcome = popout(f"{line} --scheduler {cluster.address}")
+        assert (outcome.statuses, outcome) == (["done"], popout(line))
+
+
+def test_workers_read_and_write_a_bucket(popout, varied, pictures, bucket, on_cluster):
+    varied("in/a #?.jpg", "in/[x]/é.jpg", "wall.png")
+    bucket.upload(".")
+    popout("cutout in -o out --background wall.png")
+    line = f"cutout {bucket.url}/in -o {bucket.url}/out --background {bucket.url}/wall.png --json"
+    for status in ("done", "skipped"):
+        assert popout(f"{line} {on_cluster}").statuses == [status] * 2
+    assert bucket.pictures("out/") == pictures("out")
+
+
+@pytest.mark.parametrize("line", ["in -o memory://out", "memory://in -o out"])
+def test_files_that_workers_cannot_see_end_the_run(line, popout, varied, on_cluster, monkeypatch):
+    from fsspec.implementations.memory import MemoryFileSystem
+
+    varied("in/a.jpg")
+    monkeypatch.setattr(MemoryFileSystem, "store", {})
+    MemoryFileSystem().pipe_file("/in/a.jpg", Path("in/a.jpg").read_bytes())
+    outcome = popout(f"detect {line} --json {on_cluster}")
+    assert (outcome.status, outcome.errors.count("\n")) == (1, 1)
+    assert "does not see" in outcome.errors
+    assert b"done" not in outcome.output
+
+
+def test_another_version_or_a_bad_setting_is_one_line(popout, varied, on_cluster, monkeypatch):
+    varied("in/a.jpg", "in/b.jpg")
+    assert popout(f"detect in -o out --set blurr=1 {on_cluster}") == popout(
+        "detect in -o out --set blurr=1"
+    )
+    monkeypatch.setattr("popout.batch.cluster.version", lambda _: "99")
+    outcome = popout(f"detect in -o out {on_cluster}")
+    assert (outcome.status, outcome.errors.count("\n")) == (1, 1)
+    assert "needs popout 99, but has 0" in outcome.errors
+    assert not Path("out").exists()
+
+
+def test_ctrl_c_leaves_nothing_on_the_scheduler(popout, many, started, cluster, on_cluster):
+    with started(f"detect in -o out --json {on_cluster}") as process:
+        for _ in range(4):
+            process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate()[1]
+    assert (process.returncode, b"Traceback" in errors) == (130, False)
+    assert popout(f"detect in -o out --json {on_cluster}").statuses[:2] == ["skipped"] * 2
+    assert cluster.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) == 0
+
+
+def test_a_worker_killed_mid_run_loses_nothing(
+    popout, many, pictures, started, cluster, on_cluster, home
+):
+    workers = list(cluster.client.run(os.getpid).values())
+    with started(f"detect in -o out --json --set blur=7 {on_cluster}") as process:
+        output = b"".join(process.stdout.readline() for _ in range(20))
+        os.kill(workers[0], signal.SIGKILL)
+        assert len(pictures("out")) < 400
+        output += process.stdout.read()
+    assert process.returncode == 0
+    assert [record["status"] for record in json.loads(output)] == ["done"] * 400
+    popout("detect in -o local --set blur=7")
+    assert pictures("out") == pictures("local")
+    loads = [line for line in (home / "loads").read_text().splitlines() if line.endswith(" 7")]
+    assert len(loads) == len(set(loads)) >= 2
+
+
+def test_a_photo_that_kills_workers_fails_alone(popout, varied, on_cluster):
+    varied(*(f"in/{number:02}.bmp" for number in range(60)), "in/30 poison.bmp")
+    outcome = popout(f"detect in -o out --json {on_cluster}")
+    assert (outcome.status, outcome.statuses) == (1, ["done"] * 30 + ["failed"] + ["done"] * 30)
+    assert "in/30 poison.bmp: every worker that tried it died" in outcome.errors
+
+
+def test_waiting_for_workers_and_losing_the_scheduler(many, started, tmp_path):
+    (tmp_path / "cluster").mkdir()
+    with (
+        closing(LoopbackCluster(tmp_path / "cluster")) as cluster,
+        started(f"detect in -o out --json --method ft --scheduler {cluster.address}") as process,
+    ):
+        assert b"Waiting for workers" in process.stderr.readline()
+        cluster.add_worker("--no-nanny")
+        output = b"".join(process.stdout.readline() for _ in range(3))
+        cluster.scheduler.kill()
+        output += process.stdout.read()
+        errors = process.stderr.read().decode()
+    assert process.returncode == 1
+    assert 2 <= len(json.loads(output)) < 400
+    assert "Traceback" not in errors
+    assert "the scheduler was lost" in errors.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "address", ["tcp://127.0.0.1:{port}", "tcp://127.0.0.1:x", "x://y:1", "''"]
+)
+def test_an_unreachable_scheduler_is_one_line(address, popout, varied, monkeypatch):
+    varied("a.jpg")
+    monkeypatch.setattr("popout.batch.cluster._CONNECT_SECONDS", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = address.format(port=deaf.getsockname()[1])
+        outcome = popout(f"detect a.jpg -o out --scheduler {address}")
+    assert (outcome.status, outcome.errors.count("\n")) == (1, 1)
+    assert "cannot reach a Dask scheduler" in outcome.errors
+
+
+@pytest.mark.parametrize("line", ["detect -", "detect a.jpg --json --jobs 2"])
+def test_what_belongs_to_this_machine_is_refused(line, popout):
+    assert popout(f"{line} --scheduler tcp://127.0.0.1:1").status == 2
