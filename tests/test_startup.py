@@ -77,3 +77,18 @@ popout.detect({PHOTO!r}).cutout()
 print(len(os.listdir("/proc/self/task")))
 """
     assert python(code, OMP_NUM_THREADS="1").stdout == "1\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_forked_child_can_use_a_loaded_network_and_exit():
+    code = f"""
+import os, signal, popout
+pipeline = popout.Pipeline(threads=2, refine=False)
+found = pipeline({PHOTO!r}).map
+if child := os.fork():
+    print(os.waitpid(child, 0)[1])
+else:
+    signal.alarm(60)
+    assert (pipeline({PHOTO!r}).map == found).all()
+"""
+    assert python(code).stdout == "0\n"

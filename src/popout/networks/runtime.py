@@ -1,9 +1,11 @@
 """ONNX Runtime sessions on the chosen device."""
 
+import ctypes
 import os
 import sys
 from contextlib import redirect_stdout
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 import onnxruntime
@@ -17,6 +19,17 @@ Tensors = dict[str, NDArray[Any]]
 
 # Errors reach the caller as exceptions, and need not be printed as well.
 _FATAL_ONLY = 4
+_sessions: WeakSet[onnxruntime.InferenceSession] = WeakSet()
+
+
+def _never_free_sessions() -> None:
+    """Freeing one waits for its threads, which a forked child lacks: it would hang at exit."""
+    for session in _sessions:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_never_free_sessions)
 
 
 def require_device(device: str) -> None:
@@ -60,6 +73,7 @@ class Network:
                 onnxruntime.preload_dlls()
         # With the fallback, a failure is printed to standard output and retried on the CPU.
         self._session = onnxruntime.InferenceSession(graph, options, [provider], enable_fallback=0)
+        _sessions.add(self._session)
         if provider not in self._session.get_providers():
             raise ModelError(
                 f"device {hardware.device!r} did not start: it needs an NVIDIA GPU and driver, "
