@@ -26,5 +26,8 @@ class FrequencyTuned(PlainDetector):
         blurred = cv2.GaussianBlur(lab, (2 * self.blur + 1,) * 2, 0)
         levels = np.arange(256)[:, None] - cv2.mean(lab)[:3]
         squares = (levels / (LIGHTNESS_SCALE, 1, 1)).astype(np.float32) ** 2
-        squared_distance = cv2.transform(cv2.LUT(blurred, squares[None]), np.ones((1, 3)))
-        return stretched(np.sqrt(squared_distance), NOTICEABLE_LAB_DISTANCE)
+        # Plane by plane and in place, since fresh memory costs more than the arithmetic.
+        total = np.zeros(lab.shape[:2], np.float32)
+        for plane, table in zip(cv2.split(blurred), squares.T, strict=True):
+            total += cv2.LUT(plane, table.copy())
+        return stretched(np.sqrt(total, out=total), NOTICEABLE_LAB_DISTANCE)
