@@ -37,8 +37,8 @@ def score_map(saliency: Floats | Bytes, mask: Bools, segments: Ints | None = Non
     if not np.isfinite(saliency).all():
         raise InputError("the map holds NaN or infinity")
     # Under the same name, so that a large map of floats can be freed.
-    saliency = levels = np.require(to_bytes(saliency, (0, 1)), np.uint8, "CW")
-    mask = np.require(mask, requirements="CW")
+    saliency = levels = np.require(to_bytes(saliency, (0, 1)), np.uint8, ["C", "W"])
+    mask = np.require(mask, requirements=["C", "W"])
     if mask.dtype != bool or mask.ndim != 2 or mask.shape != levels.shape or not mask.size:
         raise InputError(
             f"a map of shape {levels.shape} needs a boolean HxW mask of that shape, "

@@ -41,7 +41,8 @@ def weighted_f(saliency: Floats, mask: Bools) -> float:
 
 
 def _distances_to_object(background: Bytes) -> Floats:
-    distances = np.asarray(cv2.distanceTransform(background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE))
+    rough = cv2.distanceTransform(background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    distances = np.asarray(rough, np.float32)
     # OpenCV's last digit varies from call to call, but the squares are whole numbers.
     for step in (np.square, np.rint, np.sqrt):
         step(distances, out=distances)
