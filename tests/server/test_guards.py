@@ -206,3 +206,10 @@ def test_a_wrong_start_is_one_line(capsys, options, cause):
     assert stop.value.code in (1, 2)
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_a_format_whose_cost_has_no_bound_is_not_decoded(address):
+    files = {"file": noise(20, "jpeg2000")}
+    answer = httpx.post(f"{address}/api/detect", files=files, trust_env=False)
+    assert answer.status_code == 422
+    assert "not JPEG, PNG" in answer.json()["detail"]

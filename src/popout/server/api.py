@@ -82,7 +82,7 @@ def _work(form: Form, settings: Settings, as_json: bool) -> Response:
     task = form.task(settings)
     if len(task.recipe.tags) > 1 and not as_json:
         raise SettingError("an answer is one picture: give one aspect, or accept application/json")
-    subject = task.subject(form.sources(), threads=1)
+    subject = task.subject(form.sources(settings), threads=1)
     if as_json:
         return JSONResponse(task.recipe.facts(subject))
     confidence = {"Popout-Confidence": f"{subject.confidence:.3f}"}

@@ -12,7 +12,7 @@ from popout.batch.analysis import Analysis
 from popout.batch.jobs import Task
 from popout.batch.recipes import CropRecipe, CutoutRecipe, MapRecipe, Recipe
 from popout.errors import SettingError
-from popout.io.decode import NamedBytes, check_header
+from popout.io.decode import NamedBytes, check_upload
 from popout.io.defaults import DEFAULT_QUALITY
 from popout.io.encode import format_named
 from popout.outputs.geometry import pixel_size
@@ -51,11 +51,13 @@ class Form(BaseModel, ABC):
         recipe = self.recipe(settings)
         return Task(self.analysis(settings), recipe, format_named(self.format), self.quality)
 
-    def sources(self) -> list[bytes]:
-        return [self._content("file")]
+    def sources(self, settings: Settings) -> list[bytes]:
+        return [self._content("file", settings)]
 
-    def _content(self, field: str) -> bytes:
-        return NamedBytes.of(field, getattr(self, field).file.read())
+    def _content(self, field: str, settings: Settings) -> bytes:
+        content = NamedBytes.of(field, getattr(self, field).file.read())
+        check_upload(content, settings.max_megapixels)
+        return content
 
     @abstractmethod
     def analysis(self, settings: Settings) -> Analysis: ...
@@ -95,8 +97,8 @@ class RefineForm(_Mapping):
     prior: UploadFile
     """The photo's saliency map, made elsewhere."""
 
-    def sources(self) -> list[bytes]:
-        return [self._content("file"), self._content("prior")]
+    def sources(self, settings: Settings) -> list[bytes]:
+        return [self._content("file", settings), self._content("prior", settings)]
 
     def analysis(self, settings: Settings) -> Analysis:
         return settings.refinement(self.preset, parsed_settings(self.set))
@@ -112,8 +114,7 @@ class CutoutForm(_Finding):
 
     def recipe(self, settings: Settings) -> Recipe:
         if isinstance(self.background, Upload):
-            picture = self._content("background")
-            check_header(picture, settings.max_megapixels)
+            picture = self._content("background", settings)
             return CutoutRecipe(self.keep, picture, self.trim, self.margin)
         return CutoutRecipe(self.keep, _no_path(self.background), self.trim, self.margin)
 
