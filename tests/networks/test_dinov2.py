@@ -78,6 +78,7 @@ def test_int8_weights_cannot_saturate_a_cpu_without_vnni(dinov2_weights):
 
 
 def test_damaged_weights_are_named(tmp_path):
-    (tmp_path / "model.safetensors").write_bytes(b"half a download")
-    with pytest.raises(ModelError, match=r"model\.safetensors: damaged"):
+    (tmp_path / "blob").write_bytes(b"half a download")
+    (tmp_path / "model.safetensors").symlink_to("blob")
+    with pytest.raises(ModelError, match="blob: damaged"):
         load_dinov2(Hardware(), str(tmp_path))

@@ -32,8 +32,9 @@ class Dinov2:
     def __init__(self, weights: Path, hardware: Hardware, int8: bool | None = None) -> None:
         with weights.open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != WEIGHTS_SHA256:
+                # In the hub's cache, deleting only the link would bring back the same file.
                 raise ModelError(
-                    f"{weights}: damaged, or not the weights of {hub.REPOSITORY}; "
+                    f"{weights.resolve()}: damaged, or not the weights of {hub.REPOSITORY}; "
                     "delete it and download it again"
                 )
         int8 = hardware.device == "cpu" if int8 is None else int8
