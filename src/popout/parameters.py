@@ -82,7 +82,7 @@ def _converted(name: str, value: Value, default: object, rule: Rule) -> Value:
     if isinstance(value, (str, Integral if whole else Real)) and not isinstance(value, bool):
         try:
             number = int(value) if whole else float(value)
-        except ValueError:
+        except (ValueError, OverflowError):
             number = math.nan
     if not rule.low <= number <= rule.high:
         kind = "a whole number" if whole else "a number"

@@ -1,7 +1,7 @@
 """What goes behind a cut-out."""
 
+import os
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 
 import cv2
@@ -11,7 +11,7 @@ from PIL import Image, ImageColor, ImageOps
 from popout.arrays import Bytes
 from popout.errors import SettingError
 from popout.features.maps import resized
-from popout.io.decode import Size
+from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels, Source
 from popout.io.profiles import from_srgb
 from popout.outputs.filling import spread
@@ -34,8 +34,9 @@ def backdrop(background: Background) -> Backdrop | None:
             return None
         with suppress(ValueError):
             return _colour(ImageColor.getrgb(background))
-    if isinstance(background, str) and not Path(background).is_file():
-        raise SettingError(f"background {background!r} is not a colour, 'blur' or a file")
+        # Unlike Path.is_file, this does not fail on a name that is too long for a file.
+        if not os.path.isfile(background):  # noqa: PTH113
+            raise SettingError(f"background {background!r} is not a colour, 'blur' or a file")
     if isinstance(background, tuple):
         return _colour(background)
     return None if background is None else Photo(background)

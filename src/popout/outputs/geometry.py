@@ -9,13 +9,11 @@ import numpy as np
 
 from popout.arrays import Bools, Bytes
 from popout.errors import SettingError
-from popout.io.decode import Size
 from popout.io.defaults import MAX_MEGAPIXELS
+from popout.io.limits import LONGEST_SIDE, Size
 
 Aspect = str | float | tuple[float, float]
 Margin = int | str
-
-_MOST_EXTREME_ASPECT = 1e6
 
 
 class Box(NamedTuple):
@@ -61,23 +59,24 @@ def aspect_ratio(aspect: Aspect) -> float:
     try:
         width, height = map(float, parts if len(parts) > 1 else (*parts, 1))
         ratio = width / height if height > 0 else math.nan
-    except ValueError:
+    except (ValueError, TypeError, OverflowError):
         ratio = math.nan
-    if not 1 / _MOST_EXTREME_ASPECT <= ratio <= _MOST_EXTREME_ASPECT:
+    if not 1 / LONGEST_SIDE <= ratio <= LONGEST_SIDE:
         raise SettingError(f"an aspect is WIDTH:HEIGHT, such as 9:16, not {aspect!r}")
     return ratio
 
 
 def pixel_size(size: str | Size) -> Size:
     """Width and height from `"1080x1920"` or a pair."""
-    text = size if isinstance(size, str) else "x".join(map(str, size))
+    text = "x".join(map(str, size)) if isinstance(size, tuple | list) else str(size)
     match = re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text)
-    if not match or not 0 < int(match[1]) * int(match[2]) <= MAX_MEGAPIXELS * 1e6:
+    width, height = map(int, match.groups()) if match else (0, 0)
+    if not 0 < width * height <= MAX_MEGAPIXELS * 1e6 or max(width, height) > LONGEST_SIDE:
         raise SettingError(
             f"a size is WIDTHxHEIGHT, such as 1080x1920, of at most {MAX_MEGAPIXELS:g} "
-            f"megapixels, not {size!r}"
+            f"megapixels and {LONGEST_SIDE:,} pixels a side, not {size!r}"
         )
-    return int(match[1]), int(match[2])
+    return width, height
 
 
 def margin_pixels(margin: Margin, side: int) -> int:
