@@ -77,7 +77,7 @@ def test_foreign_files(tmp_path, content):
 def test_missing_file_folder_and_newer_version(tmp_path):
     with pytest.raises(ModelError, match="No such file"):
         Model.load(tmp_path / "absent")
-    with pytest.raises(ModelError, match="is a folder"):
+    with pytest.raises(ModelError, match="Is a directory"):
         Model.load(tmp_path)
     header = {"popout": json.dumps({"version": model_file.VERSION + 1})}
     safetensors.numpy.save_file({"new": np.ones(3)}, tmp_path / "newer", header)

@@ -1,6 +1,7 @@
 """A learned subject."""
 
 import os
+from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 from popout.arrays import Floats
 from popout.detectors.base import Prior
 from popout.errors import ModelError, PopoutError, SettingError
+from popout.io.folders import identity, stamp
 from popout.learning import model_file
 from popout.learning.classifier import Classifier
 from popout.learning.cues import pixel_cues, transferred
@@ -76,12 +78,8 @@ class Model:
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Model":
         """The model in a file. It is read again only if the file has changed."""
-        try:
-            status = Path(path).stat()
-        except OSError as error:
-            raise ModelError(f"{os.fspath(path)}: {error.strerror}") from error
-        identity = (status.st_dev, status.st_ino, status.st_size)
-        return _read(Path(path), (*identity, status.st_mtime_ns, status.st_ctime_ns))
+        file = Path(path)
+        return _read(file, (identity(file), stamp(file)))
 
     def prior(self, hardware: Hardware) -> Prior:
         """Get ready to run, as a detector's `load` does."""
@@ -106,7 +104,7 @@ def as_model(source: ModelSource) -> Model:
 
 
 @once
-def _read(path: Path, version_on_disk: tuple[int, ...]) -> Model:
+def _read(path: Path, version_on_disk: Hashable) -> Model:
     facts, groups = model_file.read(path)
     return Model(
         layout=Layout(facts.pop("cells"), facts.pop("side")),

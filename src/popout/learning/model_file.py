@@ -21,6 +21,9 @@ from popout.learning.validation import THRESHOLDS
 
 VERSION = 1
 KEY = "popout"
+RELEASED_GRAPHS = {"84f969db36ea055932ea91b83642bf067f9009240b7f99afab1fccf0e835b4f1"}
+"""SHA-256 of each `compact` backbone ever shipped. Any other ONNX graph might loop, fill the memory
+or read other files."""
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -70,6 +73,11 @@ _ASSETS: dict[str, dict[str, tuple[str | int, ...]]] = {
     "compact": {"assets.graph": ("uint8", "graph")},
     "gist": {"assets.levels": ("float32", 4, "bins"), "assets.evidence": ("float32", 4, "bins")},
 }
+# Detection needs far more memory for each of these than the file does.
+_LONGEST = {"hidden": 256, "length": 4096, "prototypes": 8192}
+# Far above what learning gives, and low enough that no product overflows float32.
+_LARGEST_VALUE = 1e9
+_STORED_TYPES = {"F16", "F32", "U8"}
 
 
 def _checksum(facts: Mapping[str, Any], arrays: Arrays) -> str:
@@ -94,8 +102,7 @@ def read(path: Path) -> tuple[dict[str, Any], dict[str, Arrays]]:
     try:
         facts, arrays = _checked(path)
     except OSError as error:
-        cause = "is a folder, not a model" if path.is_dir() else f"cannot be read: {error}"
-        raise ModelError(f"{path}: {cause}") from error
+        raise ModelError(f"{path}: {error.strerror or error}") from error
     except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
         raise ModelError(f"{path}: not a popout model, or a damaged one") from error
     groups: dict[str, Arrays] = {}
@@ -106,6 +113,7 @@ def read(path: Path) -> tuple[dict[str, Any], dict[str, Arrays]]:
 
 
 def _checked(path: Path) -> tuple[dict[str, Any], Arrays]:
+    path.open("rb").close()  # safetensors does not tell why a file cannot be opened.
     with safe_open(path, "np") as file:
         header = json.loads(file.metadata()[KEY])
         if header["version"] > VERSION:
@@ -113,13 +121,19 @@ def _checked(path: Path) -> tuple[dict[str, Any], Arrays]:
                 f"{path}: made by a newer popout (format {header['version']}, while this release "
                 f"reads {VERSION}); upgrade popout to use it"
             )
-        arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        names = file.keys()
+        if not {file.get_slice(name).get_dtype() for name in names} <= _STORED_TYPES:
+            raise ValueError("an array has a type that NumPy may lack")
+        arrays = {name: file.get_tensor(name) for name in names}
     facts = header["facts"]
     if header["version"] != VERSION or header["sha256"] != _checksum(facts, arrays):
         raise ModelError(f"{path}: damaged: its contents do not match their checksum")
     faults = [name for name, valid in FACTS.items() if not valid(facts[name])]
     for name in faults or _faulty_arrays(facts["descriptor"], arrays):
         raise ModelError(f"{path}: damaged: {name!r} is not valid")
+    graph = arrays.get("assets.graph")
+    if graph is not None and hashlib.sha256(graph.tobytes()).hexdigest() not in RELEASED_GRAPHS:
+        raise ModelError(f"{path}: its backbone is unknown; if a newer popout made it, upgrade")
     return {name: facts[name] for name in FACTS}, arrays
 
 
@@ -135,9 +149,16 @@ def _faulty_arrays(descriptor: str, arrays: Arrays) -> list[str]:
         )
         if array.dtype != dtype or array.shape != shape or not array.size:
             return False
-        if name.endswith(".weights") and array.min() <= 0:
-            return False
-        return bool(array.max() < FOLDS if name.endswith(".folds") else np.isfinite(array).all())
+        bounded = all(lengths[axis] <= _LONGEST[axis] for axis in axes if axis in _LONGEST)
+        return bounded and _has_valid_values(name, array)
 
     strays = sorted(arrays.keys() ^ expected.keys())
     return strays or [name for name in expected if not is_valid(name)]
+
+
+def _has_valid_values(name: str, array: NDArray[Any]) -> bool:
+    low, high = float(array.min()), float(array.max())
+    if name.endswith(".folds"):
+        return high < FOLDS
+    least = 0 if name.endswith(".weights") else -_LARGEST_VALUE
+    return least < low and high < _LARGEST_VALUE
