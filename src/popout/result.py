@@ -8,9 +8,9 @@ from PIL import Image
 from popout.arrays import Bools, Bytes, Floats
 from popout.errors import InputError, SettingError
 from popout.features.maps import resized
-from popout.io.decode import Size
 from popout.io.depth import to_bytes
 from popout.io.encode import encode
+from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels
 from popout.io.profiles import to_srgb
 from popout.outputs import crop

@@ -7,9 +7,9 @@ from typing import Literal
 
 from popout.batch.jobs import PIPE
 from popout.errors import SettingError
-from popout.io.decode import extensions
 from popout.io.encode import EXTENSIONS, format_named, format_of
 from popout.io.folders import is_folder
+from popout.io.formats import extensions
 from popout.io.urls import Place, Url, located, place
 
 

@@ -10,7 +10,7 @@ from popout.evaluation.per_image import per_image_csv
 from popout.evaluation.tables import latex_table, markdown_table
 from popout.extras import require_extra
 from popout.io.atomic import atomic_file, write_atomically
-from popout.io.decode import extensions
+from popout.io.formats import extensions
 from popout.io.writable import check_writable
 
 PLOT_NAMES = ("precision-recall", "f-measure", "intervals", "time")

@@ -14,10 +14,8 @@ from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
 from popout.errors import InputError, TooLargeError
 from popout.io.defaults import MAX_MEGAPIXELS
-from popout.io.formats import extensions as extensions
 from popout.io.formats import COMMON_IN_WORDS, opened
-from popout.io.limits import Size as Size
-from popout.io.limits import check_picture, check_tiles, pillow_limited_to
+from popout.io.limits import Size, check_picture, check_tiles, pillow_limited_to
 from popout.io.raster import SIDEWAYS, Raster, from_array, from_image, orientation_of
 
 Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]

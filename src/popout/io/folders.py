@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path, PurePath
 
 from popout.errors import InputError
-from popout.io.decode import extensions
+from popout.io.formats import extensions
 from popout.io.urls import Place, SomePlace, Url
 
 Stamp = tuple[int | str | None, ...]

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from popout.arrays import Bools, Floats
 from popout.errors import InputError
-from popout.io.decode import Size, Source, decode, name_of
+from popout.io.decode import Source, decode, name_of
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.depth import OVERSHOOT, full_scale
+from popout.io.limits import Size
 
 _ASPECT_TOLERANCE = 0.02
 _LEAST_COLOURFULNESS = 0.125

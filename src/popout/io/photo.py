@@ -7,9 +7,10 @@ import numpy as np
 from PIL import Image
 
 from popout.arrays import Bytes
-from popout.io.decode import Jpeg, Size, Source, decode_or_defer, name_of
+from popout.io.decode import Jpeg, Source, decode_or_defer, name_of
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.depth import photo_bytes, to_bytes
+from popout.io.limits import Size
 from popout.io.profiles import to_srgb
 from popout.io.raster import Raster
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from popout.arrays import Floats
-from popout.io.decode import Size
+from popout.io.limits import Size
 from popout.io.photo import Pixels
 from popout.outputs.geometry import Aspect, Box, aspect_ratio
 

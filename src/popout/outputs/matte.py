@@ -7,7 +7,7 @@ import numpy as np
 
 from popout.arrays import Bools, Bytes, Floats
 from popout.features.maps import resized
-from popout.io.decode import Size
+from popout.io.limits import Size
 from popout.outputs import closed_form
 from popout.outputs.objects import find_objects, only
 

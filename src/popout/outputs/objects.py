@@ -7,7 +7,7 @@ import numpy as np
 
 from popout.arrays import Bools, Floats
 from popout.errors import SettingError
-from popout.io.decode import Size
+from popout.io.limits import Size
 from popout.outputs.geometry import Box
 
 # A piece is a speck if it is smaller than either share.
