@@ -1,6 +1,7 @@
 """The one way in which popout compiles a hot loop."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import ParamSpec, TypeVar
 
 import numba
@@ -23,5 +24,6 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     allocate: `np.empty` in a kernel is slow both to compile and to load.
     """
     compiled = numba.njit(fastmath=set(_FAST_MATH), **_OPTIONS)(function)
-    compiled._cache = KernelCache(function, (_FAST_MATH, _OPTIONS))
+    with suppress(OSError):  # A frozen or zipped program has no source file to key the cache by.
+        compiled._cache = KernelCache(function, (_FAST_MATH, _OPTIONS))
     return compiled

@@ -15,11 +15,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numba
 from numba.core import serialize
+from numba.core.base import BaseContext
 from numba.core.caching import NullCache
+from numba.core.codegen import Codegen
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
@@ -29,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
-    """A file for each signature, with a checksum. Whatever goes wrong costs only a compilation."""
+    """A file for each signature, with a checksum. A bad file or disk costs only a compilation."""
 
     def __init__(self, function: Callable[..., object], options: object) -> None:
         self._name = function.__name__
@@ -38,12 +39,12 @@ class KernelCache(NullCache):  # type: ignore[misc]
         source = hashlib.sha256(self._source.read_bytes()).hexdigest()
         self._version = (function.__module__, source, options, sys.version, numba.__version__)
 
-    def _paths(self, signature: object, codegen: Any) -> Iterator[Path]:
+    def _paths(self, signature: object, codegen: Codegen) -> Iterator[Path]:
         key = repr((self._version, signature, codegen.magic_tuple(), numba.config.BOUNDSCHECK))
         name = f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:24]}.kernel"
         return (folder / name for folder in _folders(self._source))
 
-    def load_overload(self, signature: object, context: Any) -> Any:
+    def load_overload(self, signature: object, context: BaseContext) -> CompileResult | None:
         for path in self._paths(signature, context.codegen()):
             with suppress(OSError):
                 stored = path.read_bytes()
@@ -54,7 +55,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         _log.info("compiling its loops for this machine; a first run takes some seconds")
         return None
 
-    def save_overload(self, signature: object, compiled: Any) -> None:
+    def save_overload(self, signature: object, compiled: CompileResult) -> None:
         if compiled.library.has_dynamic_globals:  # It holds addresses of this process.
             return
         code = serialize.dumps(compiled._reduce())

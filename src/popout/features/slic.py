@@ -95,7 +95,7 @@ def _sum_members(planes: Floats, nearest: Ints, totals: Floats) -> None:
 
 
 @kernel
-def _root(parents: Ints, run: int) -> int:
+def _root(parents: Ints, run: int | np.int64) -> int | np.int64:
     while parents[run] != run:
         parents[run] = parents[parents[run]]
         run = parents[run]
