@@ -24,9 +24,10 @@ if TYPE_CHECKING:
 
 
 def _obey_thread_limit() -> None:
-    # OpenCV's own pool is the only one here that ignores this variable.
+    # OpenCV ignores this variable. Its pool is turned off rather than shrunk, since in a forked
+    # process that would wait for ever for threads that are gone.
     if "OMP_NUM_THREADS" in os.environ and cv2.getNumThreads() > available_threads():
-        cv2.setNumThreads(available_threads())
+        cv2.setNumThreads(0)
 
 
 def _finder(
