@@ -18,8 +18,9 @@ from popout.refinement import refiner_class
 # Among them an Arabic-Indic three, a superscript two, a lone surrogate and more digits than `int`
 # takes.
 PIECES = [
-    *"0 1 9 16 255 1000000 999999999 . - + _ e e308 e-320 nan inf : x X / % px = , ( ) #".split(),
-    *"all largest blur red rgb( rgba( hsl( hsv( #fff png ~".split(),
+    *"019.-+_e:xX/%=,()#~",
+    *["16", "255", "1000000", "999999999", "e308", "e-320", "nan", "inf", "px"],
+    *["all", "largest", "blur", "red", "rgb(", "rgba(", "hsl(", "hsv(", "#fff", "png"],
     *[" ", "\n", "\0", "\u0663", "\u00b2", "\ud800", "9" * 400, "9" * 5000],
 ]
 TEXT = st.lists(st.sampled_from(PIECES), max_size=5).map("".join) | st.text(max_size=8)

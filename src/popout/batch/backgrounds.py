@@ -5,7 +5,7 @@ from PIL import ImageColor
 from popout.errors import SettingError
 from popout.io.decode import Jpeg, NamedBytes, Source, decode_or_defer
 from popout.io.defaults import MAX_MEGAPIXELS
-from popout.io.folders import stamp
+from popout.io.folders import is_folder, stamp
 from popout.io.photo import Photo
 from popout.io.urls import Place, Url, located, place
 from popout.once import once
@@ -25,7 +25,7 @@ def parsed_background(text: str) -> str | Place:
     if is_word(text):
         return text
     picture = place(located(text))
-    if not picture.is_file():
+    if stamp(picture) is None or is_folder(picture):
         raise SettingError(f"background '{picture}' is not a colour, 'blur' or a file")
     return picture
 

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from numbers import Real
 from typing import Literal
 
 import cv2
@@ -43,7 +44,8 @@ def backdrop(background: Background) -> Backdrop | None:
 
 
 def _colour(levels: tuple[int, ...]) -> Colour:
-    if len(levels) < 3 or levels[3:] not in ((), (255,)) or not all(0 <= v <= 255 for v in levels):
+    in_range = all(isinstance(level, Real) and 0 <= level <= 255 for level in levels)
+    if len(levels) < 3 or levels[3:] not in ((), (255,)) or not in_range:
         raise SettingError(f"a background colour is opaque RGB in 0..255, not {levels}")
     return int(levels[0]), int(levels[1]), int(levels[2])
 
