@@ -12,7 +12,7 @@ from popout.cli import main
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Which test meets a cold cache depends on their order, so the notice must not reach their output.
-logging.getLogger("popout.kernel_cache").disabled = True
+logging.getLogger("popout.kernel_cache").addFilter(lambda _: False)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
