@@ -1,6 +1,8 @@
 """What a cluster's worker receives, and what it does with it."""
 
+import ctypes
 import pickle
+import platform
 import socket
 import time
 from dataclasses import dataclass
@@ -12,6 +14,8 @@ from popout.errors import PopoutError
 from popout.io.folders import current_stamp
 from popout.io.urls import Place
 from popout.once import once
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,24 @@ def answer(pickled_parcel: bytes) -> bytes:
     parcel: Parcel = pickle.loads(pickled_parcel)
     try:
         _check_witnesses(parcel.witnesses)
-        # Each of a worker's threads holds a photo, so none may start threads of its own.
-        cv2.setNumThreads(1)
+        _tune_process()
         parcel.task.analysis.pipeline(threads=1)
     except PopoutError as error:
         return pickle.dumps(error)
     started = time.perf_counter()
     records = [run(job, threads=1) for job in parcel.jobs]
     return pickle.dumps(Answer(records, time.perf_counter() - started))
+
+
+@once
+def _tune_process() -> None:
+    # Each of a worker's threads holds a photo, so none may start threads of its own.
+    cv2.setNumThreads(1)
+    if platform.libc_ver()[0] == "glibc":
+        # Dask has freed memory go back to the system at once, and fetching it again for every
+        # array costs a fifth of a photo's time. These are the limits that glibc reaches unaided.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 2**25)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**26)
 
 
 @once
