@@ -170,7 +170,7 @@ class Cluster:
         except PopoutError:
             raise
         except Exception as error:
-            if isinstance(error, CancelledError) or self._client.status != "running":
+            if isinstance(error, CancelledError | OSError) or self._client.status != "running":
                 cause = "the scheduler was lost or dropped the work; run again to go on"
             else:
                 cause = " ".join(f"the cluster failed: {type(error).__name__}: {error}".split())
