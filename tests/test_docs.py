@@ -160,7 +160,7 @@ def test_examples_that_cannot_run_still_parse(page):
             compile(example.code, page, "exec")
         elif not example.runs:
             for line in example.lines:
-                for program, *words in commands_of(line):
+                for program, *words in commands_of(re.sub(r"xargs .*?(?=popout )", "", line)):
                     if Path(program).name == "popout" and not {"--help", "--version"} & {*words}:
                         subcommands[words[0]].make_context(words[0], words[1:])
                     elif words[:1] == ["-m"] and re.match(r"benchmarks|training", words[1]):
