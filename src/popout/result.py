@@ -2,19 +2,20 @@
 
 import copy
 
+import cv2
 import numpy as np
 from PIL import Image
 
 from popout.arrays import Bools, Bytes, Floats
 from popout.errors import InputError, SettingError
 from popout.features.maps import resized
-from popout.io.depth import to_bytes
 from popout.io.encode import encode
 from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels
 from popout.io.profiles import to_srgb
 from popout.outputs import crop
 from popout.outputs.background import Background, backdrop, laid_on
+from popout.outputs.cropped import cropped
 from popout.outputs.cutout import cut_out
 from popout.outputs.geometry import Aspect, Box, Margin, aspect_ratio, bounds, pixel_size
 from popout.outputs.objects import Object, find_objects, kept_count, only, union
@@ -24,6 +25,10 @@ from popout.scene import WORKING_PIXELS
 
 DOUBTFUL_BELOW = 0.85
 TIGHT_MARGIN = "5%"
+
+
+def _levels(saliency: Floats) -> Bytes:
+    return np.asarray(cv2.convertScaleAbs(saliency, alpha=255))
 
 
 class Subject:
@@ -123,7 +128,7 @@ class Subject:
 
     def map_image(self) -> Image.Image:
         """The map as an 8-bit grey picture."""
-        return Image.fromarray(to_bytes(self.map, (0, 1)))
+        return Image.fromarray(_levels(self.map))
 
     def mask_image(self) -> Image.Image:
         """The mask as a picture of 0 and 255."""
@@ -137,7 +142,7 @@ class Subject:
         ).image()
 
     def _heat_on(self, rgb: Bytes) -> Bytes:
-        levels = to_bytes(self._working_map, (0, 1))
+        levels = _levels(self._working_map)
         return heat_map(rgb, resized(levels, (rgb.shape[1], rgb.shape[0])))
 
     def cutout(
@@ -203,7 +208,7 @@ class Subject:
         target = None if size is None else pixel_size(size)
         aspect = target if aspect is None else aspect
         box = self.crop_box(aspect, tight=tight, margin=margin, favour_top=favour_top)
-        return crop.picture(self.photo.pixels(), box, aspect, target)
+        return next(cropped(self.photo, [(box, aspect)], target))
 
     def __repr__(self) -> str:
         width, height = self.photo.size

@@ -34,11 +34,11 @@ def per_scene(
 
 
 class Scene:
-    """`rgb` is the photo, shrunk to at most `max_pixels`. A scene belongs to one thread."""
+    """`rgb` is the photo at working size. A scene belongs to one thread."""
 
-    def __init__(self, photo: Photo, max_pixels: int = WORKING_PIXELS) -> None:
+    def __init__(self, photo: Photo) -> None:
         self.photo = photo
-        self.rgb = photo.reduced(max_pixels)
+        self.rgb = photo.reduced(WORKING_PIXELS)
         self.size = (self.rgb.shape[1], self.rgb.shape[0])
         self.features: dict[Hashable, Any] = {}
 

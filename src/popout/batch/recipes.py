@@ -11,8 +11,8 @@ from PIL import Image
 from popout.batch.backgrounds import background_of, is_word
 from popout.errors import SettingError
 from popout.io.urls import Place
-from popout.outputs import crop
 from popout.outputs.background import backdrop
+from popout.outputs.cropped import cropped
 from popout.outputs.geometry import Box, aspect_ratio, margin_pixels, pixel_size
 from popout.outputs.objects import kept_count
 from popout.result import TIGHT_MARGIN, Subject
@@ -149,10 +149,9 @@ class CropRecipe(Recipe):
         return tuple(self._shapes())
 
     def pictures(self, subject: Subject) -> Iterator[Image.Image]:
-        pixels = subject.photo.pixels()
         size = None if self.size is None else pixel_size(self.size)
-        for aspect in self._shapes().values():
-            yield crop.picture(pixels, self._box(subject, aspect), aspect, size)
+        windows = [(self._box(subject, aspect), aspect) for aspect in self._shapes().values()]
+        return cropped(subject.photo, windows, size)
 
     def facts(self, subject: Subject) -> Facts:
         crops = [

@@ -89,21 +89,28 @@ class Photo:
         """The photo's own opacity at full size, or None if it is opaque."""
         return None if isinstance(self._content, Jpeg) else self._content.alpha
 
-    def pixels(self) -> Pixels:
-        """The whole photo. Callers must not change it. A JPEG is decoded at each call."""
+    def pixels(self, may_shrink: int = 1) -> Pixels:
+        """The whole photo. Callers must not change it.
+
+        A JPEG is decoded at each call, and up to `may_shrink` times smaller, which is quicker.
+        """
+        return self._at_least((-(-self.size[0] // may_shrink), -(-self.size[1] // may_shrink)))
+
+    def _at_least(self, size: Size) -> Pixels:
         content = self._content
-        return _pixels(content.decode()) if isinstance(content, Jpeg) else content
+        return _pixels(content.decode(size)) if isinstance(content, Jpeg) else content
 
     def reduced(self, max_pixels: int) -> Bytes:
-        """Writable C-contiguous HxWx3 sRGB for analysis, shrunk to at most `max_pixels`."""
+        """HxWx3 sRGB for analysis, shrunk to at most `max_pixels`. Callers must not change it."""
         scale = min(1.0, (max_pixels / (self.size[0] * self.size[1])) ** 0.5)
         width, height = (max(1, min(int(side * scale), max_pixels)) for side in self.size)
         size = (width, height)
         if size not in self._reduced:
-            content = self._content
-            pixels = _pixels(content.decode(size)) if isinstance(content, Jpeg) else content
-            self._reduced[size] = to_srgb(_shrunk(pixels.flattened(), size), pixels.profile)
-        return self._reduced[size].copy()
+            pixels = self._at_least(size)
+            srgb = to_srgb(_shrunk(pixels.flattened(), size), pixels.profile)
+            # Kernels would compile again for a read-only or strided array.
+            self._reduced[size] = np.require(srgb, requirements=["C", "W"])
+        return self._reduced[size]
 
 
 def _shrunk(rgb: Bytes, size: Size) -> Bytes:

@@ -2,12 +2,10 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from popout.arrays import Floats
 from popout.io.limits import Size
-from popout.io.photo import Pixels
-from popout.outputs.geometry import Aspect, Box, aspect_ratio
+from popout.outputs.geometry import Box
 
 Profile = NDArray[np.float64]
 
@@ -72,11 +70,3 @@ def _start(before: Profile, window: int, *, favour_start: bool) -> int:
         wished, allowed_loss = (first + last - 1 - window) / 2, 0
     candidates = np.flatnonzero(kept >= best - allowed_loss - 1e-6)
     return int(candidates[np.abs(candidates - wished).argmin()])
-
-
-def picture(photo: Pixels, box: Box, aspect: Aspect | None, size: Size | None) -> Image.Image:
-    """The box of a photo; with `size`, as large as fits in that at the aspect asked for."""
-    image = photo.part(box).image()
-    if size is None or aspect is None:
-        return image
-    return image.resize(largest_size(size, aspect_ratio(aspect)), Image.Resampling.LANCZOS)

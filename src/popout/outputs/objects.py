@@ -7,6 +7,7 @@ import numpy as np
 
 from popout.arrays import Bools, Floats
 from popout.errors import SettingError
+from popout.features.pieces import pieces
 from popout.io.limits import Size
 from popout.outputs.geometry import Box
 
@@ -36,16 +37,14 @@ class Object:
 def find_objects(saliency: Floats, threshold: float) -> list[Object]:
     """The pieces above `threshold`, largest first, without specks."""
     mask = saliency > threshold
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    areas = stats[1:, cv2.CC_STAT_AREA]
-    least = max(LEAST_SHARE_OF_LARGEST * areas.max(initial=0), LEAST_SHARE_OF_PHOTO * mask.size)
+    labels, areas, boxes = pieces(mask)
+    least = max(LEAST_SHARE_OF_LARGEST * areas.max(), LEAST_SHARE_OF_PHOTO * mask.size)
     objects = []
-    for label in 1 + np.argsort(-areas, kind="stable")[: np.count_nonzero(areas >= least)]:
-        left, top, width, height, area = stats[label].tolist()
-        window = np.s_[top : top + height, left : left + width]
+    for label in np.argsort(-areas, kind="stable")[: np.count_nonzero(areas >= least)]:
+        box, area = Box(*boxes[label].tolist()), int(areas[label])
+        window = np.s_[box.top : box.bottom, box.left : box.right]
         inside = labels[window] == int(label)
         score = cv2.mean(saliency[window], inside.view(np.uint8))[0]
-        box = Box(left, top, left + width, top + height)
         objects.append(Object(box, area, score, inside, (mask.shape[1], mask.shape[0])))
     return objects
 

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from typing import Annotated, Any
 
 from fastapi import UploadFile
-from PIL import ImageColor
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from starlette.datastructures import UploadFile as Upload
 
@@ -116,18 +115,7 @@ class CutoutForm(_Finding):
         if isinstance(self.background, Upload):
             picture = self._content("background", settings)
             return CutoutRecipe(self.keep, picture, self.trim, self.margin)
-        return CutoutRecipe(self.keep, _no_path(self.background), self.trim, self.margin)
-
-
-def _no_path(background: str) -> str:
-    if background.lower() not in ("transparent", "blur"):
-        try:
-            ImageColor.getrgb(background)
-        except ValueError:
-            raise SettingError(
-                f"background {background!r} is not a colour, 'blur' or an uploaded picture"
-            ) from None
-    return background
+        return CutoutRecipe(self.keep, self.background, self.trim, self.margin)
 
 
 class CropForm(_Finding):
