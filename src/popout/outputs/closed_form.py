@@ -59,7 +59,7 @@ def solve(
 def _add_windows(
     rgb: Bytes, corners: Places, row_of: Ints, floor: float, colours: Floats, system: Floats
 ) -> None:
-    """Eq. 12 of the paper, for the 3x3 windows with these top left corners. `colours` is scratch."""
+    """Eq. 12 of the paper, for the 3x3 windows at these top left corners. `colours` is scratch."""
     columns = rgb.shape[1] - 2
     for corner in corners:
         top, left = corner // columns, corner % columns
