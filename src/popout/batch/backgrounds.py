@@ -1,7 +1,5 @@
 """The background that all cut-outs of a batch share."""
 
-from PIL import ImageColor
-
 from popout.errors import SettingError
 from popout.io.decode import Jpeg, NamedBytes, Source, decode_or_defer
 from popout.io.defaults import MAX_MEGAPIXELS
@@ -9,15 +7,7 @@ from popout.io.folders import is_folder, stamp
 from popout.io.photo import Photo
 from popout.io.urls import Place, Url, located, place
 from popout.once import once
-
-
-def is_word(text: str) -> bool:
-    """Whether a text names a background by itself, with no file."""
-    try:
-        ImageColor.getrgb(text)
-    except ValueError:
-        return text.lower() in ("blur", "transparent")
-    return True
+from popout.outputs.background import is_word
 
 
 def parsed_background(text: str) -> str | Place:

@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from PIL import Image
 
-from popout.batch.backgrounds import background_of, is_word
+from popout.batch.backgrounds import background_of
 from popout.errors import SettingError
 from popout.io.urls import Place
-from popout.outputs.background import backdrop
+from popout.outputs.background import backdrop, is_word
 from popout.outputs.cropped import cropped
 from popout.outputs.geometry import Box, aspect_ratio, margin_pixels, pixel_size
 from popout.outputs.objects import kept_count

@@ -1,7 +1,6 @@
 """What goes behind a cut-out."""
 
 import os
-from contextlib import suppress
 from numbers import Real
 from typing import Literal
 
@@ -26,6 +25,15 @@ _BLUR_SIDE = 256
 _BLUR_DEVIATION = 0.015 * _BLUR_SIDE
 
 
+def is_word(text: str) -> bool:
+    """Whether a text names a background by itself, with no file."""
+    try:
+        ImageColor.getrgb(text)
+    except ValueError:
+        return text.lower() in ("blur", "transparent")
+    return True
+
+
 def backdrop(background: Background) -> Backdrop | None:
     """What a user's word, colour or picture stands for. None is transparent."""
     if isinstance(background, str):
@@ -33,7 +41,7 @@ def backdrop(background: Background) -> Backdrop | None:
             return "blur"
         if background.lower() == "transparent":
             return None
-        with suppress(ValueError):
+        if is_word(background):
             return _colour(ImageColor.getrgb(background))
         # Unlike Path.is_file, this does not fail on a name that is too long for a file.
         if not os.path.isfile(background):  # noqa: PTH113
