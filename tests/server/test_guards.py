@@ -72,7 +72,7 @@ def test_too_many_pixels_are_refused_from_the_first_bytes(serve, format):
     upload = unfinished_upload(serve(max_megapixels=0.1), start, {"Content-Length": "1000000"})
     status, cause = answer_to(upload)
     assert status == 413
-    assert "limit of 0.1 megapixels" in cause
+    assert cause.startswith("file: 400x400 is larger than the limit of 0.1 megapixels")
 
 
 def test_the_pixel_limit_holds_for_every_picture(serve):

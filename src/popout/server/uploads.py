@@ -1,6 +1,7 @@
 """Limits on what a request uploads, applied while it arrives."""
 
 import asyncio
+import re
 from contextlib import suppress
 
 from fastapi import HTTPException
@@ -11,7 +12,7 @@ from starlette.datastructures import Headers
 from starlette.types import Message, Receive
 
 from popout.errors import TooLargeError
-from popout.io.decode import check_header
+from popout.io.decode import NamedBytes, check_header
 from popout.server.settings import Settings
 
 STALL_SECONDS = 30
@@ -76,11 +77,20 @@ class _Parts:
     def __init__(self, boundary: bytes) -> None:
         self._begin()
         self._parser = MultipartParser(
-            boundary, {"on_part_begin": self._begin, "on_part_data": self._add}
+            boundary,
+            {
+                "on_part_begin": self._begin,
+                "on_header_value": self._note,
+                "on_part_data": self._add,
+            },
         )
 
     def _begin(self) -> None:
-        self._start, self._length_tried, self.judged = bytearray(), 0, False
+        self._headers, self._start = bytearray(), bytearray()
+        self._length_tried, self.judged = 0, False
+
+    def _note(self, data: bytes, start: int, end: int) -> None:
+        self._headers += data[start:end]
 
     def _add(self, data: bytes, start: int, end: int) -> None:
         if not self.judged and len(self._start) < _LONGEST_HEADER:
@@ -93,4 +103,5 @@ class _Parts:
         if self.judged or len(self._start) < 2 * self._length_tried:
             return b""
         self._length_tried = len(self._start)
-        return bytes(self._start)
+        field = re.search(rb'\bname="?(\w{1,20})', self._headers)
+        return NamedBytes.of(field[1].decode() if field else "upload", bytes(self._start))
