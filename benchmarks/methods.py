@@ -28,9 +28,17 @@ def score_photo(method: str, preset: str, pair: Pair) -> dict[bool, MapScores]:
 
 
 def peak_megabytes(method: str, preset: str, refine: bool, pairs: Sequence[Pair]) -> int:
-    script = Path(__file__).with_name("peak_memory.py")
     photos = [pair.first for pair in pairs[:PHOTOS_FOR_MEMORY]]
-    command = [sys.executable, "-P", script, method, preset, str(refine), *photos]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "benchmarks.peak_memory",
+        method,
+        preset,
+        str(refine),
+        *photos,
+    ]
     return int(subprocess.check_output(command))
 
 

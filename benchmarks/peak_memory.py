@@ -4,9 +4,9 @@ Its arguments are a method, a preset, `True` or `False` for refinement, and phot
 """
 
 import sys
-from pathlib import Path
 
 import popout
+from benchmarks.memory import resident_megabytes
 
 
 def main() -> None:
@@ -14,9 +14,7 @@ def main() -> None:
     pipeline = popout.Pipeline(method, preset=preset, refine=refine == "True")
     for photo in photos:
         _ = pipeline(photo).map
-    # getrusage would report the parent's peak, if that is higher.
-    kibibytes = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-    print(round(int(kibibytes) * 1024 / 1e6))
+    print(round(resident_megabytes(peak=True)))
 
 
 if __name__ == "__main__":

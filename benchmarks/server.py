@@ -17,6 +17,7 @@ from PIL import Image
 
 import popout
 from benchmarks.markdown import print_table
+from benchmarks.memory import resident_megabytes
 from benchmarks.serving import Fields, Server, as_options, post, serving
 from benchmarks.usage import command_usage
 from benchmarks.yardstick import data_folder
@@ -82,7 +83,7 @@ def soak(scratch: Path, photos: list[Path], requests: int) -> None:
         for done, outcome in enumerate(clients.map(send, [server] * requests, range(requests)), 1):
             outcomes[outcome] += 1
             if done % (requests // 10) == 0:
-                megabytes[done] = round(server.megabytes())
+                megabytes[done] = round(resident_megabytes(server.pid))
     print_table(["Outcome", "Requests"], sorted(outcomes.items()))
     print_table(["After requests", "Resident MB"], megabytes.items())
 

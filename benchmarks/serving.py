@@ -17,11 +17,6 @@ class Server(NamedTuple):
     host: str
     pid: int
 
-    def megabytes(self) -> float:
-        """Resident now. Linux only."""
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(status.partition("VmRSS:")[2].split()[0]) * 1024 / 1e6
-
 
 @contextmanager
 def serving(*options: str | Path) -> Iterator[Server]:

@@ -6,15 +6,14 @@ import sys
 import time
 from typing import NamedTuple
 
-# The peak that the kernel reports to a parent includes the parent's own, so the child tells it.
 _PROGRAM = """
-import atexit, pathlib, re, resource
+import atexit, resource
+from benchmarks.memory import resident_megabytes
 from popout.cli import main
 
 @atexit.register
 def tell():
-    peak = re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]
-    print(sum(resource.getrusage(resource.RUSAGE_SELF)[:2]), int(peak) * 1024 / 1e6)
+    print(sum(resource.getrusage(resource.RUSAGE_SELF)[:2]), resident_megabytes(peak=True))
 
 main()
 """

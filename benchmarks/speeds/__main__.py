@@ -29,8 +29,8 @@ from benchmarks.speeds.photos import ORIGINAL_MEGAPIXELS, Sample, samples
 from popout.networks.hardware import available_threads
 
 PHOTOS_OF_EACH_SIZE = 3
-# GrabCut needs minutes and many gigabytes above this size, and ten minutes for a thousand photos.
-GRAB_CUT_MEGAPIXELS, GRAB_CUT_FILES = 2, 100
+# GrabCut would need minutes for a photo above this size.
+GRAB_CUT_MEGAPIXELS = 2
 
 Photos = tuple[Sample, list[Sample]]
 
@@ -39,42 +39,46 @@ Photos = tuple[Sample, list[Sample]]
 class Race:
     sizes: Mapping[float, Photos]
     batch: Photos
+    short_batch: Photos
     server: Server
     peers_python: str
 
     def rows(self, name: str, feature: Feature) -> Iterator[list[str]]:
         cores = available_threads()
-        library = self._one(partial(in_library, feature, None))
-        yield [name, "library", *library, self._many(partial(in_library, feature, 1), cores)]
+        batch = self.short_batch if "model" in feature.fields else self.batch
+        alone, pooled = (partial(in_library, feature, threads) for threads in (None, 1))
+        yield [name, "library", *self._one(alone), self._many(pooled, batch, cores)]
         command = partial(in_command, feature)
-        yield ["", "command", *self._one(command), _shown(seconds(command, self.batch[0]))]
+        yield ["", "command", *self._one(command), self._cell(seconds(command, batch[0]), batch)]
         if feature.route != "eval":
             server = partial(in_server, feature, self.server)
-            yield ["", "server", *self._one(server), self._many(server, 4 * cores)]
+            yield ["", "server", *self._one(server), self._many(server, batch, 4 * cores)]
         for peer in feature.peers:
             yield ["", f"*{peer}*", *self._peer(peer, cores)]
 
+    def _cell(self, seconds: float, batch: Photos) -> str:
+        return _shown(seconds) + ("" if batch is self.batch else f" for {len(batch[1])}")
+
     def _one(self, job: Callable[[Sample], None]) -> Iterator[str]:
+        job(self.batch[1][-1])
         for _, files in self.sizes.values():
-            job(self.batch[1][-1])
             yield _shown(statistics.median(seconds(job, sample) for sample in files))
 
-    def _many(self, job: Callable[[Sample], None], threads: int) -> str:
-        job(self.batch[1][-1])
+    def _many(self, job: Callable[[Sample], None], batch: Photos, threads: int) -> str:
+        job(batch[1][-1])
         with ThreadPoolExecutor(threads) as pool:
-            return _shown(seconds(lambda: list(pool.map(job, self.batch[1]))))
+            return self._cell(seconds(lambda: list(pool.map(job, batch[1]))), batch)
 
     def _peer(self, peer: str, cores: int) -> Iterator[str]:
-        slow, batch = peer.startswith("GrabCut"), self.batch[1]
+        slow, warming = peer.startswith("GrabCut"), self.batch[1][-1]
         for megapixels, (_, files) in self.sizes.items():
             if slow and megapixels > GRAB_CUT_MEGAPIXELS:
                 yield "not run"
             else:
-                each, _ = peer_seconds(self.peers_python, peer, 1, batch[-1], files)
+                each, _ = peer_seconds(self.peers_python, peer, 1, warming, files)
                 yield _shown(statistics.median(each))
-        files = batch[:GRAB_CUT_FILES] if slow else batch
-        _, whole = peer_seconds(self.peers_python, peer, cores, batch[-1], files)
-        yield _shown(whole * len(batch) / len(files)) + (", scaled" if files != batch else "")
+        batch = self.short_batch if slow else self.batch
+        yield self._cell(peer_seconds(self.peers_python, peer, cores, warming, batch[1])[1], batch)
 
     def rows_of_sets(self, model: Path) -> Iterator[list[str]]:
         """The features that take a set of pairs and not one photo."""
@@ -84,8 +88,9 @@ class Race:
             ("compare", "command"): lambda s: run_popout("compare", s.photo, s.mask, "-m", "fast"),
         }
         for names, job in jobs.items():
-            sets = [*self.sizes.values(), self.batch]
-            yield [*names, *(_shown(seconds(job, folders)) for folders, _ in sets)]
+            few = [_shown(seconds(job, folders)) for folders, _ in self.sizes.values()]
+            batch = self.batch if "compare" in names else self.short_batch
+            yield [*names, *few, self._cell(seconds(job, batch[0]), batch)]
 
 
 def _shown(seconds: float) -> str:
@@ -109,6 +114,7 @@ def main() -> None:
             for size in arguments.megapixels
         }
         batch = samples(scratch / "batch", arguments.batch_megapixels, arguments.files)
+        short_batch = samples(scratch / "short", arguments.batch_megapixels, arguments.files // 10)
         taught, _ = samples(scratch / "taught", ORIGINAL_MEGAPIXELS, 5)
         run_popout("learn", taught.photo, taught.mask, "-o", model)
 
@@ -122,7 +128,7 @@ def main() -> None:
 
         with serving("--method", "fast", "--model", model) as server:
             headings = [*(f"{size:g} MP" for size in sizes), f"{arguments.files} files"]
-            race = Race(sizes, batch, server, arguments.python)
+            race = Race(sizes, batch, short_batch, server, arguments.python)
             print_table(["Seconds", "Through", *headings], rows(race))
 
 

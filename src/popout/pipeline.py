@@ -1,10 +1,7 @@
 """From settings to a callable that finds subjects."""
 
-import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
-
-import cv2
 
 from popout.arrays import Floats
 from popout.detectors import DEFAULT_METHOD, detector_class
@@ -13,7 +10,7 @@ from popout.errors import SettingError
 from popout.features.maps import resized
 from popout.io.masks import read_map
 from popout.io.photo import MAX_MEGAPIXELS, Photo, Source
-from popout.networks.hardware import Hardware, available_threads
+from popout.networks.hardware import Hardware, obey_thread_limit
 from popout.parameters import Value, unknown
 from popout.refinement import refiner_class
 from popout.result import Subject
@@ -21,13 +18,6 @@ from popout.scene import Scene
 
 if TYPE_CHECKING:
     from popout.learning.model import Model, ModelSource
-
-
-def _obey_thread_limit() -> None:
-    # OpenCV ignores this variable. Its pool is turned off rather than shrunk, since in a forked
-    # process that would wait for ever for threads that are gone.
-    if "OMP_NUM_THREADS" in os.environ and cv2.getNumThreads() > available_threads():
-        cv2.setNumThreads(0)
 
 
 def _finder(
@@ -64,8 +54,7 @@ class Pipeline:
         max_megapixels: float = MAX_MEGAPIXELS,
         **parameters: Value,
     ) -> None:
-        _obey_thread_limit()
-        hardware = Hardware(device, available_threads() if threads is None else threads)
+        hardware = Hardware.claimed(device, threads)
         self.detector = _finder(method, model, preset, parameters)
         if isinstance(self.detector, Detector):
             refines = self.detector.refined_by_default if refine is None else refine
@@ -110,7 +99,7 @@ class RefinementPipeline:
         for name in sorted(parameters.keys() - self.refiner.rules().keys()):
             raise unknown("parameter", name, self.refiner.rules())
         self.max_megapixels = max_megapixels
-        _obey_thread_limit()
+        obey_thread_limit()
 
     def __call__(self, image: Source, prior: Source) -> Subject:
         scene = Scene(Photo(image, self.max_megapixels))

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from popout.ahead import ahead
-from popout.networks.hardware import Hardware, available_threads
+from popout.networks.hardware import Hardware
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,7 +17,7 @@ def in_order(
     job: Callable[[Item], Result], items: Iterable[Item], threads: int | None
 ) -> Generator[Result, None, None]:
     """Like an executor's `map`, but it works only a few items ahead, so results cannot pile up."""
-    workers = Hardware(threads=available_threads() if threads is None else threads).threads
+    workers = Hardware.claimed(threads=threads).threads
     pool = ThreadPoolExecutor(workers)
     futures = (pool.submit(job, item) for item in items)
     try:

@@ -13,7 +13,7 @@ from popout.learning.layout import DETAIL_RANGE, Layout, thickness
 from popout.learning.model import Model, ModelSource, as_model, running_descriptor
 from popout.learning.sample import FOLDS
 from popout.learning.validation import THRESHOLDS, Choice
-from popout.networks.hardware import Hardware, available_threads
+from popout.networks.hardware import Hardware
 from popout.parameters import unknown
 from popout.progress import Progress, shown, silent
 
@@ -41,7 +41,7 @@ def learn(
     earlier = None if add is None else as_model(add)
     name = descriptor or (earlier.descriptor if earlier else DEFAULT_DESCRIPTOR)
     _check_settings(name, detail, earlier)
-    hardware = Hardware(device, available_threads() if threads is None else threads)
+    hardware = Hardware.claimed(device, threads)
     examples = listed_examples(images, masks)
     # Reading everything first finds a bad file in seconds, not after an hour of learning.
     thicknesses, sides = np.transpose([*map(_measured, shown(examples, "Reading", progress))])

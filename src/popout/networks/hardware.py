@@ -3,6 +3,8 @@
 import os
 from dataclasses import dataclass
 
+import cv2
+
 from popout.errors import SettingError
 from popout.parameters import unknown
 
@@ -17,6 +19,13 @@ def available_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def obey_thread_limit() -> None:
+    # OpenCV ignores this variable. Its pool is turned off rather than shrunk, since in a forked
+    # process that would wait for ever for threads that are gone.
+    if "OMP_NUM_THREADS" in os.environ and cv2.getNumThreads() > available_threads():
+        cv2.setNumThreads(0)
+
+
 @dataclass(frozen=True)
 class Hardware:
     """A device, and the CPU threads that one photo may use."""
@@ -29,6 +38,12 @@ class Hardware:
             raise unknown("device", self.device, PROVIDERS)
         if self.threads < 1:
             raise SettingError(f"threads must be at least 1, not {self.threads}")
+
+    @classmethod
+    def claimed(cls, device: str = "cpu", threads: int | None = None) -> "Hardware":
+        """For work that is about to start. By default it has every core that is allowed."""
+        obey_thread_limit()
+        return cls(device, available_threads() if threads is None else threads)
 
     def require_cpu(self, what: str) -> None:
         if self.device != "cpu":

@@ -5,6 +5,7 @@ import numpy as np
 from popout.arrays import Bytes, Floats, Ints
 from popout.features.histograms import region_histograms
 from popout.features.odds import logit
+from popout.features.products import small_product
 from popout.kernel import kernel
 from popout.refinement.appearance import BINS, Appearance
 from popout.refinement.initial_region import nearness
@@ -19,7 +20,7 @@ _TINY = np.float32(1e-12)
 
 def _pooled_likelihood(counts: Floats, weights: Floats) -> Floats:
     """Eq. 8 or 9 as seen from each region, whose row of `weights` says what the others count."""
-    pooled = weights @ counts.reshape(len(counts), -1)
+    pooled = small_product(weights, counts.reshape(len(counts), -1))
     totals = weights @ counts[:, 0].sum(axis=1, keepdims=True)
     return (pooled / (totals + _TINY) + BIN_FLOOR).reshape(counts.shape)
 

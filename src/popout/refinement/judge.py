@@ -7,6 +7,7 @@ import numpy as np
 
 from popout.arrays import Floats
 from popout.features.odds import sigmoid
+from popout.features.products import small_product
 from popout.io.fitted import fitted_arrays
 from popout.refinement.cues import DECISIVENESS_CUES
 
@@ -28,7 +29,8 @@ class Judge:
         return float(np.clip((chance - TRUST_MARGIN) / (1 - 2 * TRUST_MARGIN), 0, 1))
 
     def region_log_odds(self, region_cues: Floats, prior_cues: Floats) -> Floats:
-        hidden = _affine(joined_cues(region_cues, prior_cues), self.hidden_weights)
+        cues, weights = joined_cues(region_cues, prior_cues), self.hidden_weights
+        hidden = small_product(cues, weights[:-1]) + weights[-1]
         return _affine(np.maximum(hidden, 0), self.output_weights)
 
 
