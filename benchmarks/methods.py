@@ -31,7 +31,6 @@ def peak_megabytes(method: str, preset: str, refine: bool, pairs: Sequence[Pair]
     photos = [pair.first for pair in pairs[:PHOTOS_FOR_MEMORY]]
     command = [
         sys.executable,
-        "-P",
         "-m",
         "benchmarks.peak_memory",
         method,
