@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 import popout
 from popout import SettingError, Subject
@@ -94,12 +94,15 @@ def test_bad_aspects_and_sizes_are_errors(text):
 
 
 @pytest.mark.parametrize("orientation", [1, 6])
-def test_a_small_crop_of_a_jpeg_matches_that_of_its_decoded_pixels(orientation):
+def test_crops_of_a_jpeg_match_those_of_its_decoded_pixels(orientation):
     grain = np.random.default_rng(0).integers(0, 256, (40, 55, 3), np.uint8)
     tags, file = Image.Exif(), io.BytesIO()
     tags[ExifTags.Base.Orientation] = orientation
     Image.fromarray(grain).resize((1651, 1203)).save(file, "jpeg", exif=tags, quality=95)
     subject = popout.detect(file.getvalue(), "center")
-    whole = subject.crop("3:2", tight=True).resize((60, 40), Image.Resampling.LANCZOS)
+    upright = ImageOps.exif_transpose(Image.open(file))
+    full = subject.crop("3:2", tight=True)
+    assert np.array_equal(full, upright.crop(subject.crop_box("3:2", tight=True)))
+    whole = full.resize((60, 40), Image.Resampling.LANCZOS)
     small = subject.crop(size="60x40", tight=True)
     assert np.abs(np.subtract(small, whole, dtype=int)).mean() < 2

@@ -16,7 +16,7 @@ from popout.errors import InputError, TooLargeError
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.formats import COMMON_IN_WORDS, opened
 from popout.io.limits import Size, check_picture, check_tiles, pillow_limited_to
-from popout.io.raster import SIDEWAYS, Raster, from_array, from_image, orientation_of
+from popout.io.raster import SIDEWAYS, Raster, Window, from_array, from_image, orientation_of
 
 Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
@@ -110,7 +110,7 @@ class Jpeg:
     size: Size
     max_megapixels: float
 
-    def decode(self, size: Size | None = None) -> Raster:
+    def decode(self, size: Size | None = None, window: Window | None = None) -> Raster:
         """With `size`, the upright picture is that large, or no more than twice as large."""
         with _reading(self.name, self.max_megapixels):
             image: Image.Image = _open(io.BytesIO(self.encoded), self.max_megapixels)
@@ -121,7 +121,7 @@ class Jpeg:
                 if drafted and drafted[1][2:] != image.size:
                     image = image.resize(image.size, Image.Resampling.BICUBIC, drafted[1])
                     image.getexif()[ExifTags.Base.Orientation] = orientation
-            return from_image(image)
+            return from_image(image, window)
 
 
 @contextmanager

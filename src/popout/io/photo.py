@@ -12,7 +12,7 @@ from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.depth import photo_bytes, to_bytes
 from popout.io.limits import Size
 from popout.io.profiles import to_srgb
-from popout.io.raster import Raster
+from popout.io.raster import Raster, Window
 
 __all__ = ["MAX_MEGAPIXELS", "Photo", "Pixels", "Source"]
 
@@ -32,7 +32,7 @@ class Pixels:
     def size(self) -> Size:
         return self.rgb.shape[1], self.rgb.shape[0]
 
-    def part(self, box: tuple[int, int, int, int]) -> "Pixels":
+    def part(self, box: Window) -> "Pixels":
         window = np.s_[box[1] : box[3], box[0] : box[2]]
         alpha = None if self.alpha is None else self.alpha[window]
         return Pixels(self.rgb[window], alpha, self.profile, self.dpi)
@@ -95,6 +95,13 @@ class Photo:
         A JPEG is decoded at each call, and up to `may_shrink` times smaller, which is quicker.
         """
         return self._at_least((-(-self.size[0] // may_shrink), -(-self.size[1] // may_shrink)))
+
+    def part(self, box: Window) -> Pixels:
+        """The same as `pixels().part(box)`, without making an array of a JPEG's other pixels."""
+        content = self._content
+        return (
+            _pixels(content.decode(window=box)) if isinstance(content, Jpeg) else content.part(box)
+        )
 
     def _at_least(self, size: Size) -> Pixels:
         content = self._content

@@ -13,6 +13,8 @@ from popout.errors import InputError
 from popout.io import profiles
 from popout.io.limits import check_picture
 
+Window = tuple[int, int, int, int]
+
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -61,12 +63,15 @@ def _dpi(image: Image.Image) -> tuple[float, float] | None:
     return (x, y) if 1 < x < 2**16 and 1 < y < 2**16 else None
 
 
-def from_image(image: Image.Image) -> Raster:
+def from_image(image: Image.Image, window: Window | None = None) -> Raster:
+    """`window` is the left, top, right and bottom of the only upright pixels that are wanted."""
     stored_as = " ".join(str(tile[3]) for tile in getattr(image, "tile", ()))
     image.load()
     orientation, dpi = orientation_of(image), _dpi(image)
     if orientation in _TURNS:
         image = image.transpose(_TURNS[orientation])
+    if window is not None:
+        image = image.crop(window)
     if dpi and orientation in SIDEWAYS:
         dpi = dpi[::-1]
     alpha = _alpha(image, stored_as)

@@ -1,7 +1,6 @@
 """The pictures in the windows of crops."""
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
 from PIL import Image
 
@@ -15,21 +14,25 @@ _OVERSAMPLING = 2
 
 
 def cropped(
-    photo: Photo, windows: Iterable[tuple[Box, Aspect | None]], size: Size | None
+    photo: Photo, windows: Sequence[tuple[Box, Aspect | None]], size: Size | None
 ) -> Iterator[Image.Image]:
     """Each box of a photo; with `size`, as large as fits in that at the aspect asked for."""
-    decoded = lru_cache(1)(photo.pixels)
+    # One decoding serves all boxes of full size.
+    whole = photo.pixels() if size is None and len(windows) > 1 else photo
     for box, aspect in windows:
         if size is None or aspect is None:
-            yield decoded(1).part(box).image()
-            continue
-        target = largest_size(size, aspect_ratio(aspect))
-        spare = min(box.size[0] // target[0], box.size[1] // target[1]) // _OVERSAMPLING
-        pixels = decoded(max(1, spare))
-        cover = box.scaled(photo.size, pixels.size)
-        left, top, right, bottom = (
-            side * pixels.size[index % 2] / photo.size[index % 2] - cover[index % 2]
-            for index, side in enumerate(box)
-        )
-        image = pixels.part(cover).image()
-        yield image.resize(target, Image.Resampling.LANCZOS, (left, top, right, bottom))
+            yield whole.part(box).image()
+        else:
+            yield _resized(photo, box, largest_size(size, aspect_ratio(aspect)))
+
+
+def _resized(photo: Photo, box: Box, size: Size) -> Image.Image:
+    spare = min(box.size[0] // size[0], box.size[1] // size[1]) // _OVERSAMPLING
+    pixels = photo.pixels(may_shrink=max(1, spare))
+    cover = box.scaled(photo.size, pixels.size)
+    left, top, right, bottom = (
+        side * pixels.size[index % 2] / photo.size[index % 2] - cover[index % 2]
+        for index, side in enumerate(box)
+    )
+    image = pixels.part(cover).image()
+    return image.resize(size, Image.Resampling.LANCZOS, (left, top, right, bottom))
