@@ -1,6 +1,6 @@
-"""Time and memory of cut-outs and crop boxes of large JPEG files, beside Pillow and smartcrop.
+"""Time and memory of cut-outs of large JPEG files, beside Pillow's decoding and saving.
 
-Run: pip install smartcrop && python -m benchmarks.cutout_speed
+Run: python -m benchmarks.cutout_speed
 """
 
 import argparse
@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from smartcrop import SmartCrop
 
 import popout
 from benchmarks.composites import enlarged
@@ -29,11 +28,6 @@ def seconds(job: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
-def smartcrop_box(path: Path) -> object:
-    with Image.open(path) as image:
-        return SmartCrop().crop(image, 90, 160)
-
-
 def timings(path: Path) -> Mapping[str, float]:
     started = time.process_time()
     cutout = popout.detect(path).cutout()
@@ -43,8 +37,6 @@ def timings(path: Path) -> Mapping[str, float]:
         "cutout to PNG": cutting + seconds(lambda: encode(cutout, "png")),
         "cutout, saved with Pillow's defaults": cutting + saving,
         "Pillow's decode and save": seconds(lambda: Image.open(path).load()) + saving,
-        "crop_box": seconds(lambda: popout.detect(path).crop_box("9:16")),
-        "smartcrop": seconds(lambda: smartcrop_box(path)),
     }
 
 
