@@ -8,4 +8,4 @@ from popout.errors import PopoutError
 def require_extra(extra: str, what: str, *modules: str) -> None:
     """Names the command that installs `extra`, if `what` lacks one of its modules."""
     if missing := [module for module in modules if find_spec(module) is None]:
-        raise PopoutError(f"{what} needs {' and '.join(missing)}: pip install 'popout[{extra}]'")
+        raise PopoutError(f"{what} needs {', '.join(missing)}: pip install 'popout[{extra}]'")
