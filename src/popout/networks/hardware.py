@@ -19,10 +19,12 @@ def available_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def obey_thread_limit() -> None:
+def obey_thread_limit(asked_for: int = 1) -> None:
     # OpenCV ignores this variable. Its pool is turned off rather than shrunk, since in a forked
     # process that would wait for ever for threads that are gone.
-    if "OMP_NUM_THREADS" in os.environ and cv2.getNumThreads() > available_threads():
+    if "OMP_NUM_THREADS" in os.environ and cv2.getNumThreads() > max(
+        available_threads(), asked_for
+    ):
         cv2.setNumThreads(0)
 
 
@@ -42,7 +44,7 @@ class Hardware:
     @classmethod
     def claimed(cls, device: str = "cpu", threads: int | None = None) -> "Hardware":
         """For work that is about to start. By default it has every core that is allowed."""
-        obey_thread_limit()
+        obey_thread_limit(threads or 1)
         return cls(device, available_threads() if threads is None else threads)
 
     def require_cpu(self, what: str) -> None:
