@@ -28,6 +28,7 @@ TIGHT_MARGIN = "5%"
 
 
 def _levels(saliency: Floats) -> Bytes:
+    """`to_bytes` in one pass, which is right only for values that are never negative."""
     return np.asarray(cv2.convertScaleAbs(saliency, alpha=255))
 
 
