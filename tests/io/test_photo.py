@@ -257,3 +257,19 @@ def test_arrays_may_be_strided_or_read_only_and_are_neither_changed_nor_shared(d
 def test_bad_arrays_are_clear_errors(source, cause):
     with pytest.raises(InputError, match=cause):
         Photo(source)
+
+
+@pytest.mark.parametrize("format", ["gif", "png", "webp", "avif", "tiff"])
+def test_the_frames_of_a_file_are_counted(format, tmp_path):
+    first, *others = (Image.new("RGB", (16, 16), colour) for colour in ("red", "lime", "blue"))
+    first.save(tmp_path / "many", format, save_all=True, append_images=others)
+    first.save(tmp_path / "one", format)
+    assert Photo(tmp_path / "many").frames == Photo((tmp_path / "many").read_bytes()).frames == 3
+    assert Photo(tmp_path / "many").pixels().rgb[0, 0].argmax() == 0
+    assert Photo(tmp_path / "one").frames == 1
+
+
+def test_a_cameras_preview_is_no_frame(tmp_path):
+    photo = Image.new("RGB", (16, 16))
+    photo.save(tmp_path / "a.jpg", "mpo", save_all=True, append_images=[photo.reduce(2)])
+    assert Photo(tmp_path / "a.jpg").frames == Photo(photo).frames == 1

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -93,14 +93,33 @@ def decode_or_defer(source: Source, max_megapixels: float) -> "Raster | Jpeg":
         if isinstance(source, Image.Image):
             check_picture(source.size, max_megapixels)
             return from_image(source)
-        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-            stream = file if file.seekable() else io.BytesIO(file.read())
+        with _stream(source) as stream:
             image = _open(stream, max_megapixels)
             if not isinstance(image, JpegImagePlugin.JpegImageFile):
-                return from_image(image)
+                return replace(from_image(image), more_frames=_has_more_frames(image))
             size = image.size[::-1] if orientation_of(image) in SIDEWAYS else image.size
             stream.seek(0)
             return Jpeg(name, stream.read(), size, max_megapixels)
+
+
+def count_frames(file: str | os.PathLike[str] | bytes, max_megapixels: float) -> int:
+    """The frames of an animation, or the pages of a TIFF. Decodes no pixels."""
+    with _reading(name_of(file), max_megapixels), _stream(file) as stream:
+        return getattr(_open(stream, max_megapixels), "n_frames", 1)
+
+
+@contextmanager
+def _stream(file: str | os.PathLike[str] | bytes) -> Iterator[BinaryIO]:
+    with io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb") as stream:
+        yield stream if stream.seekable() else io.BytesIO(stream.read())
+
+
+def _has_more_frames(image: Image.Image) -> bool:
+    try:
+        # Pillow calls the layers of a Photoshop file frames, though it reads their composite.
+        return image.format != "PSD" and getattr(image, "is_animated", False)
+    except Exception:  # Damage further on does not spoil the first frame.
+        return False
 
 
 @dataclass(frozen=True)

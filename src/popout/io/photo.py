@@ -1,13 +1,15 @@
 """Photos from paths, bytes, PIL images and arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from popout.arrays import Bytes
-from popout.io.decode import Jpeg, Source, decode_or_defer, name_of
+from popout.errors import InputError
+from popout.io.decode import Jpeg, Source, count_frames, decode_or_defer, name_of
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.depth import photo_bytes, to_bytes
 from popout.io.limits import Size
@@ -83,6 +85,21 @@ class Photo:
         self._content = decoded if isinstance(decoded, Jpeg) else _pixels(decoded)
         self.size = self._content.size
         self._reduced: dict[Size, Bytes] = {}
+        animated = isinstance(decoded, Raster) and decoded.more_frames
+        self._animation = (source, max_megapixels) if animated else None
+
+    @cached_property
+    def frames(self) -> int:
+        """How many frames or pages the file holds. The photo is the first of them."""
+        # Counted on demand, since that takes a pass over the whole file.
+        if self._animation is None:
+            return 1
+        source, max_megapixels = self._animation
+        assert not isinstance(source, np.ndarray | Image.Image)
+        try:
+            return count_frames(source, max_megapixels)
+        except InputError:  # A later frame is damaged, but a second one was seen.
+            return 2
 
     @property
     def alpha(self) -> Bytes | None:

@@ -38,6 +38,8 @@ class Raster:
     profile: bytes | None = None
     """The ICC profile of RGB values that are not plain sRGB."""
     dpi: tuple[float, float] | None = None
+    more_frames: bool = False
+    """Whether this is only the first frame or page of its file."""
 
 
 def orientation_of(image: Image.Image) -> int:
