@@ -138,9 +138,8 @@ class Subject:
     def overlay(self) -> Image.Image:
         """The map as a heat map on the photo."""
         pixels = self.photo.pixels()
-        return Pixels(
-            self._heat_on(to_srgb(pixels.flattened(), pixels.profile)), dpi=pixels.dpi
-        ).image()
+        heat = self._heat_on(to_srgb(pixels.flattened(), pixels.profile))
+        return Pixels(heat, dpi=pixels.dpi, credit=pixels.credit).image()
 
     def _heat_on(self, rgb: Bytes) -> Bytes:
         levels = _levels(self._working_map)

@@ -2,6 +2,7 @@ import io
 import struct
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -29,3 +30,16 @@ def swapped_profile():
     table = profile[132 : 132 + 12 * tags]
     swapped = table.replace(b"rXYZ", b"????").replace(b"gXYZ", b"rXYZ").replace(b"????", b"gXYZ")
     return profile.replace(table, swapped)
+
+
+@pytest.fixture
+def heic():
+    """Saves an RGB array of 8 or 16 bits as HEIC and gives the bytes."""
+
+    def save(rgb, **options):
+        buffer = io.BytesIO()
+        mode = "RGB" if rgb.dtype == np.uint8 else "RGB;16"
+        pillow_heif.encode(mode, rgb.shape[1::-1], rgb.tobytes(), buffer, quality=95, **options)
+        return buffer.getvalue()
+
+    return save

@@ -54,6 +54,6 @@ def test_every_kind_of_transparent_colour_clears_the_same_corner(data):
 
 
 @pytest.mark.parametrize("name", ["12in16bit.tif", "16bit.cropped.tif"])
-def test_part_filled_files_use_their_own_range(name, data):
-    rgb = Photo(data / "formats" / "pillow" / name).pixels().rgb
+def test_part_filled_files_are_analysed_by_their_own_range(name, data):
+    rgb = Photo(data / "formats" / "pillow" / name).analysed().rgb
     assert (rgb.min(), rgb.max()) == (0, 255)

@@ -2,13 +2,15 @@
 
 import io
 import struct
+import subprocess
+import sys
 import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
-import pi_heif
+import pillow_heif
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -91,9 +93,52 @@ def test_a_slow_decode_neither_stalls_other_threads_nor_lifts_their_limit(
 
 
 def test_decoders_have_no_more_threads_than_opencv(disc, encoded, monkeypatch):
-    monkeypatch.setattr(cv2, "getNumThreads", lambda: 1)
-    Photo(encoded(disc[0], "avif"))
-    assert AvifImagePlugin.DEFAULT_MAX_THREADS == pi_heif.options.DECODE_THREADS == 1
+    content, asked, decoder = encoded(disc[0], "avif"), [], AvifImagePlugin._avif.AvifDecoder
+
+    def watched(data, codec, threads):
+        asked.append((threads, pillow_heif.options.DECODE_THREADS))
+        return decoder(data, codec, threads)
+
+    monkeypatch.setattr(cv2, "getNumThreads", lambda: 3)
+    monkeypatch.setattr(AvifImagePlugin._avif, "AvifDecoder", watched)
+    Photo(content)
+    assert asked == [(3, 3)]
+
+
+def test_nothing_changes_for_other_users_of_pillow(disc, encoded, heic, tmp_path):
+    (tmp_path / "a.heic").write_bytes(heic(disc[0]))
+    (tmp_path / "a.avif").write_bytes(encoded(disc[0], "avif"))
+    script = """
+import copy
+from PIL import AvifImagePlugin, Image, ImageFile
+from pillow_heif import options
+
+def state():
+    modules = (Image, ImageFile, AvifImagePlugin, options)
+    return [{name: copy.copy(value) if isinstance(value, dict | list) else value
+             for name, value in vars(each).items() if not name.startswith("__")}
+            for each in modules]
+
+Image.preinit()
+Image.init()
+before = state()
+from popout.io.formats import extensions
+from popout.io.photo import Photo
+assert ".heic" in extensions()
+assert Photo("a.heic").size == Photo("a.avif").size == (160, 120)
+assert state() == before
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_a_webp_above_pillows_own_limit_is_refused_by_name(disc, encoded, monkeypatch):
+    def refuse(*_):
+        raise Image.DecompressionBombError
+
+    content = encoded(disc[0], "webp")
+    monkeypatch.setitem(Image.OPEN, "WEBP", (refuse, None))
+    with pytest.raises(TooLargeError, match="Pillow's limit of 179 megapixels"):
+        Photo(content)
 
 
 def test_an_avif_with_the_general_brand_is_not_taken_for_heic(disc, encoded):

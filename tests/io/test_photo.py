@@ -97,7 +97,8 @@ def test_every_mode_gives_the_same_subject(mode, disc, encoded):
 def test_deep_data_is_scaled_and_never_clipped(widen, encoded):
     grey = np.arange(256, dtype=np.uint8).reshape(16, 16)
     for source in (widen(grey), encoded(widen(grey), "tiff")):
-        assert np.array_equal(rgb_of(source)[..., 0], grey)
+        assert np.array_equal(Photo(source).reduced(256)[..., 0], grey)
+        assert np.count_nonzero(rgb_of(source)[..., 0] == 255) <= 1
 
 
 def test_deep_data_that_fills_its_type_keeps_its_look(disc):
@@ -107,7 +108,31 @@ def test_deep_data_that_fills_its_type_keeps_its_look(disc):
 
 def test_twelve_bits_in_a_sixteen_bit_colour_file_are_not_black():
     ramp = np.linspace(0, 4095, 64).astype(">u2").repeat(3)
-    assert difference(rgb_of(png(64, 1, 16, 2, b"\0" + ramp.tobytes())).ravel(), ramp / 16) < 8
+    photo = Photo(png(64, 1, 16, 2, b"\0" + ramp.tobytes()))
+    assert difference(photo.analysed().rgb.ravel(), ramp / 16) < 8
+
+
+@pytest.mark.parametrize(
+    "widen",
+    [
+        lambda rgb: rgb * np.uint16(257),
+        lambda rgb: rgb * np.int32(257),
+        lambda rgb: rgb / np.float32(255),
+        lambda rgb: rgb.astype(np.float32),
+        lambda rgb: png(160, 120, 16, 2, np.insert(rgb.repeat(2, 2).reshape(120, -1), 0, 0, 1)),
+    ],
+)
+def test_a_dark_deep_photo_is_delivered_dark(widen, disc):
+    dark = disc[0] // 4
+    subject = popout.detect(widen(dark), "ft")
+    assert (subject.mask() == disc[1]).mean() > 0.99
+    assert np.array_equal(subject.crop("4:3"), dark)
+    assert np.array_equal(np.asarray(subject.cutout())[56, 90, :3], dark[56, 90])
+    assert np.array_equal(np.asarray(subject.cutout(widen(dark)))[:9], dark[:9])
+
+
+def test_floats_brighter_than_white_are_neither_clipped_nor_black():
+    assert rgb_of(np.float32([[0, 1, 2, 3]]))[0, :, 0].tolist() == [0, 85, 170, 255]
 
 
 @pytest.mark.parametrize(
@@ -190,6 +215,7 @@ def test_too_many_pixels_are_refused_from_the_header(disc, encoded):
 def test_pillows_lower_limit_neither_applies_nor_changes(format, disc, encoded, monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     assert rgb_of(encoded(disc[0], format)).shape == disc[0].shape
+    assert Photo(encoded(disc[0], format)).part((1, 2, 101, 52)).size == (100, 50)
     assert Image.MAX_IMAGE_PIXELS == 100
 
 
@@ -216,6 +242,20 @@ def test_what_is_no_photo_is_named_with_the_cause(content, cause, tmp_path):
         path.write_bytes(content)
     with pytest.raises(InputError, match=f"a.jpg: .*{cause}"):
         Photo(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("clip.MP4", b"\0\0\0\x18ftypisom\0\0\2\0isommp41", "is a video"),
+        ("clip.mov", b"\0\0\0\x14ftypqt  \0\0\2\0qt  ", "is a video"),
+        ("logo.svg", b"<svg/>", "export it as PNG"),
+    ],
+)
+def test_a_video_or_a_drawing_is_called_what_it_is(name, content, cause, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        Photo(tmp_path / name)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

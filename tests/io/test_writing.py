@@ -34,8 +34,9 @@ def test_outputs_keep_profile_and_dpi_but_no_other_tags(format, disc, encoded, s
     assert corner == pytest.approx((255, 0, 0), abs=8)
 
 
-def test_a_mask_in_webp_is_exact(disc):
-    content = encode(Image.fromarray(disc[1] * np.uint8(255)), "webp")
+@pytest.mark.parametrize("format", ["png", "webp", "avif"])
+def test_a_mask_is_exact(format, disc):
+    content = encode(Image.fromarray(disc[1] * np.uint8(255)), format)
     assert np.array_equal(Photo(content).pixels().rgb[..., 0], disc[1] * 255)
 
 

@@ -118,7 +118,7 @@ def _milliseconds(
     """
     seconds: list[list[float]] = [[] for _ in pipelines]
     for pair in pairs:
-        rgb = Photo(pair.first, pipelines[0].max_megapixels).pixels().flattened()
+        rgb = Photo(pair.first, pipelines[0].max_megapixels).analysed().flattened()
         for pipeline, times in zip(pipelines, seconds, strict=True):
             started = clock()
             _ = pipeline(rgb).map

@@ -1,6 +1,7 @@
 """The one place where files become pixels: upright, the first frame, at their own depth."""
 
 import io
+import mimetypes
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,10 +14,12 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
 from popout.errors import InputError, TooLargeError
+from popout.io import nclx
 from popout.io.defaults import MAX_MEGAPIXELS
-from popout.io.formats import COMMON_IN_WORDS, opened
-from popout.io.limits import Size, check_picture, check_tiles, pillow_limited_to
-from popout.io.raster import SIDEWAYS, Raster, Window, from_array, from_image, orientation_of
+from popout.io.formats import COMMON_IN_WORDS, avif_colour, deep_heif_values, opened
+from popout.io.limits import Size, check_picture, lift_pillows_limit
+from popout.io.metadata import SIDEWAYS, credit_of, dpi_of, orientation_of
+from popout.io.raster import Raster, Window, from_array, from_image
 
 Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
@@ -52,7 +55,7 @@ def check_header(start: bytes, max_megapixels: float) -> bool:
     False if they do not tell yet. If they show that it is over the limit, `TooLargeError`.
     """
     try:
-        with _reading(name_of(start), max_megapixels):
+        with _reading(name_of(start)):
             _open(io.BytesIO(start), max_megapixels, common_only=True)
     except TooLargeError:
         raise
@@ -66,7 +69,7 @@ def check_upload(content: bytes, max_megapixels: float) -> None:
 
     Among the rarer formats, 600 bytes of JPEG 2000 can take 1.6 GB for each megapixel.
     """
-    with _reading(name_of(content), max_megapixels):
+    with _reading(name_of(content)):
         try:
             image = _open(io.BytesIO(content), max_megapixels, common_only=True)
         except UnidentifiedImageError:
@@ -87,7 +90,7 @@ def decode_or_defer(source: Source, max_megapixels: float) -> "Raster | Jpeg":
     if not isinstance(source, np.ndarray | Image.Image | bytes | str | os.PathLike):
         kind = type(source).__name__
         raise InputError(f"expected a path, bytes, a PIL image or an array, not {kind}")
-    with _reading(name, max_megapixels):
+    with _reading(name):
         if isinstance(source, np.ndarray):
             return from_array(source, max_megapixels)
         if isinstance(source, Image.Image):
@@ -95,16 +98,30 @@ def decode_or_defer(source: Source, max_megapixels: float) -> "Raster | Jpeg":
             return from_image(source)
         with _stream(source) as stream:
             image = _open(stream, max_megapixels)
-            if not isinstance(image, JpegImagePlugin.JpegImageFile):
-                return replace(from_image(image), more_frames=_has_more_frames(image))
-            size = image.size[::-1] if orientation_of(image) in SIDEWAYS else image.size
-            stream.seek(0)
-            return Jpeg(name, stream.read(), size, max_megapixels)
+            if isinstance(image, JpegImagePlugin.JpegImageFile):
+                orientation = orientation_of(image)
+                size = image.size[::-1] if orientation in SIDEWAYS else image.size
+                stream.seek(0)
+                return Jpeg(name, stream.read(), size, orientation, max_megapixels)
+            raster = _decoded(image, stream, max_megapixels)
+            return replace(raster, more_frames=_has_more_frames(image))
+
+
+def _decoded(image: Image.Image, file: BinaryIO, max_megapixels: float) -> Raster:
+    if image.format == "AVIF" and (colour := avif_colour(file)):
+        image.info["nclx_profile"] = colour
+    colour = image.info.get("nclx_profile")
+    if image.format == "HEIF" and colour and nclx.is_hdr(colour) and image.info["bit_depth"] > 8:
+        deep = from_array(deep_heif_values(file), max_megapixels)
+        values, profile = nclx.with_profile(deep.values, colour)
+        return Raster(values, deep.alpha, profile, dpi_of(image), credit_of(image))
+    lift_pillows_limit(image)
+    return from_image(image)
 
 
 def count_frames(file: str | os.PathLike[str] | bytes, max_megapixels: float) -> int:
     """The frames of an animation, or the pages of a TIFF. Decodes no pixels."""
-    with _reading(name_of(file), max_megapixels), _stream(file) as stream:
+    with _reading(name_of(file)), _stream(file) as stream:
         return getattr(_open(stream, max_megapixels), "n_frames", 1)
 
 
@@ -127,32 +144,36 @@ class Jpeg:
     name: str
     encoded: bytes
     size: Size
+    orientation: int
     max_megapixels: float
 
     def decode(self, size: Size | None = None, window: Window | None = None) -> Raster:
         """With `size`, the upright picture is that large, or no more than twice as large."""
-        with _reading(self.name, self.max_megapixels):
+        with _reading(self.name):
             image: Image.Image = _open(io.BytesIO(self.encoded), self.max_megapixels)
             if size is not None and size != self.size:
-                orientation = orientation_of(image)
-                drafted = image.draft(None, size[::-1] if orientation in SIDEWAYS else size)
+                drafted = image.draft(None, size[::-1] if self.orientation in SIDEWAYS else size)
                 # A side that the scale does not divide ends in a part of a pixel.
                 if drafted and drafted[1][2:] != image.size:
                     image = image.resize(image.size, Image.Resampling.BICUBIC, drafted[1])
-                    image.getexif()[ExifTags.Base.Orientation] = orientation
+                    image.getexif()[ExifTags.Base.Orientation] = self.orientation
             return from_image(image, window)
 
 
 @contextmanager
-def _reading(name: str, max_megapixels: float) -> Iterator[None]:
-    """Holds Pillow to the limit, and turns any failure into one line with the name."""
+def _reading(name: str) -> Iterator[None]:
+    """Turns any failure into one line with the name."""
     try:
-        with pillow_limited_to(max_megapixels):
-            yield
+        yield
     except TooLargeError as error:
         raise TooLargeError(f"{name}: {error}") from error
+    except Image.DecompressionBombError as error:
+        most = 2 * (Image.MAX_IMAGE_PIXELS or 0) / 1e6
+        raise TooLargeError(
+            f"{name}: is larger than Pillow's limit of {most:.3g} megapixels for this kind of file"
+        ) from error
     except UnidentifiedImageError as error:
-        raise InputError(f"{name}: not an image, or too damaged to recognise") from error
+        raise InputError(f"{name}: {_what_else(name)}") from error
     except MemoryError:
         raise
     except Exception as error:  # Pillow's plugins raise almost any type on a damaged file.
@@ -160,10 +181,17 @@ def _reading(name: str, max_megapixels: float) -> Iterator[None]:
         raise InputError(f"{name}: {' '.join(cause.split())}") from error
 
 
+def _what_else(name: str) -> str:
+    """Why a file that is no picture cannot be used, as far as its name tells."""
+    kind = mimetypes.guess_type(name)[0] or ""
+    if kind.startswith("video/"):
+        return "is a video, and popout reads only pictures; save its frames as JPEG or PNG"
+    if kind in ("application/pdf", "image/svg+xml", "application/postscript"):
+        return "is a document or a drawing, not an image of pixels; export it as PNG"
+    return "not an image, or too damaged to recognise"
+
+
 def _open(file: BinaryIO, max_megapixels: float, *, common_only: bool = False) -> Image.Image:
     if not file.read(1):
         raise InputError("the file is empty")
-    image = opened(file, common_only=common_only)
-    check_picture(image.size, max_megapixels)
-    check_tiles(image, max_megapixels)
-    return image
+    return opened(file, max_megapixels, common_only=common_only)

@@ -7,8 +7,12 @@ from numpy.typing import NDArray
 
 from popout.arrays import Bytes
 
+Span = tuple[float, float]
+
 # Resampling leaves floats a little outside 0..1.
 OVERSHOOT = 0.05
+# Floats that peak between 1 and this are light values brighter than white, not levels of 255.
+_BRIGHTEST_HIGHLIGHT = 16
 
 
 def full_scale(values: NDArray[Any]) -> float:
@@ -22,7 +26,7 @@ def full_scale(values: NDArray[Any]) -> float:
     return next((scale for scale in usual if high <= scale * (1 + OVERSHOOT)), high)
 
 
-def to_bytes(values: NDArray[Any], span: tuple[float, float] | None = None) -> Bytes:
+def to_bytes(values: NDArray[Any], span: Span | None = None) -> Bytes:
     """With `span`, by default from 0 to full scale, spread over 0..255."""
     if values.dtype == np.uint8:
         return values
@@ -32,15 +36,25 @@ def to_bytes(values: NDArray[Any], span: tuple[float, float] | None = None) -> B
     return np.rint(scaled.clip(0, 255, out=scaled), out=scaled).astype(np.uint8)
 
 
-def photo_bytes(values: NDArray[Any]) -> Bytes:
-    """Eight bits of a photo. Data that fills only a part of its type is spread by its own range."""
+def photo_spans(values: NDArray[Any]) -> tuple[Span, Span]:
+    """The values of black and white in a delivered picture, and in the one that is analysed.
+
+    The first are those that a viewer takes. Data that fills only a part of its type is analysed
+    by its own range, as is data with no agreed black or white, which is also delivered so.
+    """
     if values.dtype == np.uint8:
-        return values
+        return (0, 255), (0, 255)
     low, high, full = float(values.min()), float(values.max()), full_scale(values)
+    levels: Span = (0, full)
+    own = (low, high) if high > low else levels
     if values.dtype.kind == "f":
-        own_range = low < -OVERSHOOT or full > 1 or high < 1 / 64
-    else:
-        # Up to 14 bits in 16, or the narrow band of a thermal camera.
-        narrow = values.ndim == 2 and high - low < full / 16
-        own_range = low < 0 or (full > 255 and (high < full / 4 or narrow))
-    return to_bytes(values, (low, high) if own_range and high > low else None)
+        if low < -OVERSHOOT * full:
+            return own, own
+        if full > 255 or (full > 1 and high <= _BRIGHTEST_HIGHLIGHT):
+            levels = (min(low, 0), high)
+        return levels, own if full > 1 or high < 1 / 64 or low < -OVERSHOOT else levels
+    if low < 0:
+        return own, own
+    # Up to 14 bits in 16, or the narrow band of a thermal camera.
+    narrow = values.ndim == 2 and high - low < full / 16
+    return levels, own if full > 255 and (high < full / 4 or narrow) else levels

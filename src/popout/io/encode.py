@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 
 from popout.errors import InputError, SettingError
 from popout.io.defaults import DEFAULT_QUALITY
+from popout.io.metadata import credit_of
 
 EXTENSIONS = {"png": "png", "webp": "webp", "avif": "avif", "jpeg": "jpg"}
 """Each output format, with the extension that its files get."""
@@ -18,6 +19,7 @@ NO_ALPHA_IN_JPEG = (
 # An AVIF can be written twice as long, but libavif then refuses to read it.
 _LONGEST_SIDE = {"webp": 16383, "avif": 32768, "jpeg": 65500}
 _LONGEST_JPEG_PROFILE = 255 * 65519
+_INCHES = 2
 
 
 def format_named(name: str) -> str:
@@ -33,7 +35,10 @@ def format_of(path: PurePath) -> str:
 
 
 def encode(image: Image.Image, format: str, quality: int = DEFAULT_QUALITY) -> bytes:
-    """The file's bytes, with the image's colour profile and DPI."""
+    """The file's bytes, with the image's colour profile, DPI and credit.
+
+    A grey picture is a mask or a map, and is stored without loss unless the format is JPEG.
+    """
     if format == "jpeg" and image.mode == "RGBA":
         raise InputError(NO_ALPHA_IN_JPEG)
     if format in _LONGEST_SIDE and max(image.size) > _LONGEST_SIDE[format]:
@@ -42,7 +47,7 @@ def encode(image: Image.Image, format: str, quality: int = DEFAULT_QUALITY) -> b
         # Each is about as small as zlib's default, in a half to a quarter of the time.
         "png": {"compress_type": zlib.Z_RLE} if image.mode == "L" else {"compress_level": 1},
         "webp": {"quality": quality, "lossless": image.mode == "L"},
-        "avif": {"quality": quality, "speed": 8, "max_threads": 1},
+        "avif": {"quality": 100 if image.mode == "L" else quality, "speed": 8, "max_threads": 1},
         "jpeg": {"quality": quality},
     }
     options = by_format[format]
@@ -50,18 +55,17 @@ def encode(image: Image.Image, format: str, quality: int = DEFAULT_QUALITY) -> b
         if format == "jpeg" and len(profile) > _LONGEST_JPEG_PROFILE:
             raise InputError("the colour profile is too large for JPEG: write WebP or AVIF")
         options["icc_profile"] = profile
-    if dpi := image.info.get("dpi"):
-        options |= {"dpi": dpi} if format in ("png", "jpeg") else {"exif": _resolution_tags(dpi)}
+    tags = credit_of(image).tags()
+    if (dpi := image.info.get("dpi")) and format in ("png", "jpeg"):
+        options["dpi"] = dpi
+    elif dpi:
+        tags[ExifTags.Base.XResolution], tags[ExifTags.Base.YResolution] = dpi
+        tags[ExifTags.Base.ResolutionUnit] = _INCHES
+    if tags:
+        options["exif"] = tags.tobytes()
     buffer = io.BytesIO()
     try:
         image.save(buffer, format, **options)
     except (OSError, RuntimeError, ValueError) as error:  # Each encoder has a type of its own.
         raise InputError(f"the picture cannot be written as {format}: {error}") from error
     return buffer.getvalue()
-
-
-def _resolution_tags(dpi: tuple[float, float]) -> bytes:
-    tags = Image.Exif()
-    tags[ExifTags.Base.XResolution], tags[ExifTags.Base.YResolution] = dpi
-    tags[ExifTags.Base.ResolutionUnit] = 2  # Inches.
-    return tags.tobytes()

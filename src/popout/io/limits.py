@@ -1,8 +1,6 @@
-"""The limit on a picture's size, also where Pillow comes upon one picture inside another."""
+"""The limit on a picture's size, also where one picture lies inside another."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from typing import Any, BinaryIO
 
 from PIL import ExifTags, Image
 
@@ -14,8 +12,6 @@ Size = tuple[int, int]
 LONGEST_SIDE = 1_000_000
 _TILE_SIDES = (ExifTags.Base.TileWidth, ExifTags.Base.TileLength)
 _LARGEST_USUAL_TILE = 2048**2
-_limit_here: ContextVar[float | None] = ContextVar("max_megapixels", default=None)
-_pillows_check = Image._decompression_bomb_check
 
 
 def check_size(size: Size, max_megapixels: float) -> None:
@@ -35,33 +31,27 @@ def check_picture(size: Size, max_megapixels: float) -> None:
         raise InputError("holds no pixels")
 
 
-def check_tiles(image: Image.Image, max_megapixels: float) -> None:
-    """A TIFF's tiles are decoded whole, however far they reach beyond the picture."""
+def check_icon(file: BinaryIO, max_megapixels: float) -> None:
+    """Opening a Windows icon decodes its largest picture, which can be a PNG of any size."""
+    from PIL.IcoImagePlugin import IcoFile
+
+    file.seek(0)
+    check_size(IcoFile(file).frame(0).size, max_megapixels)
+
+
+def check_wrapped(image: Any, max_megapixels: float) -> None:  # noqa: ANN401
+    """A TIFF's tiles and a macOS icon's PNG are decoded whole, whatever size the header states."""
     if image.format == "TIFF":
         tags = image.getexif()
         width, height = (int(tags.get(tag, 1)) for tag in _TILE_SIDES)
         if width * height > _LARGEST_USUAL_TILE:
             check_size((width, height), max_megapixels)
+    elif image.format == "ICNS":
+        check_size(image.icns.getimage(image.best_size).size, max_megapixels)
 
 
-@contextmanager
-def pillow_limited_to(max_megapixels: float) -> Iterator[None]:
-    """In this thread, Pillow refuses exactly what `check_size` does."""
-    token = _limit_here.set(max_megapixels)
-    try:
-        yield
-    finally:
-        _limit_here.reset(token)
-
-
-def _check_for_pillow(size: Size, **options: bool) -> None:
-    limit = _limit_here.get()
-    if limit is None:
-        _pillows_check(size, **options)
-    else:
-        check_size(size, limit)
-
-
-# Pillow's plugins call this before they allocate. Its public setting, MAX_IMAGE_PIXELS, would
-# change the limit of every other thread too, and only warns up to twice its value.
-Image._decompression_bomb_check = _check_for_pillow
+def lift_pillows_limit(image: Any) -> None:  # noqa: ANN401
+    """Pillow holds a TIFF to its own limit again as it loads, unless the memory is there."""
+    if image.format == "TIFF":
+        stored = image.tag_v2[ExifTags.Base.ImageWidth], image.tag_v2[ExifTags.Base.ImageLength]
+        image.im = Image.new(image.mode, stored, None).im

@@ -1,6 +1,6 @@
 """Photos from paths, bytes, PIL images and arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -11,8 +11,9 @@ from popout.arrays import Bytes
 from popout.errors import InputError
 from popout.io.decode import Jpeg, Source, count_frames, decode_or_defer, name_of
 from popout.io.defaults import MAX_MEGAPIXELS
-from popout.io.depth import photo_bytes, to_bytes
+from popout.io.depth import Span, photo_spans, to_bytes
 from popout.io.limits import Size
+from popout.io.metadata import NO_CREDIT, Credit
 from popout.io.profiles import to_srgb
 from popout.io.raster import Raster, Window
 
@@ -29,6 +30,7 @@ class Pixels:
     alpha: Bytes | None = None
     profile: bytes | None = None
     dpi: tuple[float, float] | None = None
+    credit: Credit = NO_CREDIT
 
     @property
     def size(self) -> Size:
@@ -37,7 +39,7 @@ class Pixels:
     def part(self, box: Window) -> "Pixels":
         window = np.s_[box[1] : box[3], box[0] : box[2]]
         alpha = None if self.alpha is None else self.alpha[window]
-        return Pixels(self.rgb[window], alpha, self.profile, self.dpi)
+        return replace(self, rgb=self.rgb[window], alpha=alpha)
 
     def flattened(self) -> Bytes:
         """Laid on white, or on black if it is nearly white itself."""
@@ -49,16 +51,18 @@ class Pixels:
         return np.array(backdrop)
 
     def image(self) -> Image.Image:
-        """RGB or RGBA, with the profile and DPI and no other metadata."""
+        """RGB or RGBA, with the profile, DPI and credit, and no other metadata."""
         image = Image.fromarray(self.rgb)
         if self.alpha is not None:
             image.putalpha(Image.fromarray(self.alpha))
-        metadata = {"icc_profile": self.profile, "dpi": self.dpi}
+        exif = self.credit.tags().tobytes() if any(self.credit) else None
+        metadata = {"icc_profile": self.profile, "dpi": self.dpi, "exif": exif}
         image.info.update({key: value for key, value in metadata.items() if value})
         return image
 
 
-def _pixels(raster: Raster) -> Pixels:
+def _pixels(raster: Raster) -> tuple[Pixels, Pixels]:
+    """As it is delivered and as it is analysed, which are one object unless the data is deep."""
     alpha = None if raster.alpha is None else np.ascontiguousarray(to_bytes(raster.alpha))
     values = raster.values
     if alpha is not None and alpha.min() == 255:
@@ -68,12 +72,18 @@ def _pixels(raster: Raster) -> Pixels:
         visible = alpha > 0
         values = values.copy()
         values[~visible] = values[np.unravel_index(visible.argmax(), visible.shape)]
-    rgb = np.ascontiguousarray(photo_bytes(values))
-    if alpha is not None:
-        rgb[alpha == 0] = 0
-    if rgb.ndim == 2:
-        rgb = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_GRAY2RGB))
-    return Pixels(rgb, alpha, raster.profile, raster.dpi)
+
+    def spread(span: Span) -> Pixels:
+        rgb = np.ascontiguousarray(to_bytes(values, span))
+        if alpha is not None:
+            rgb[alpha == 0] = 0
+        if rgb.ndim == 2:
+            rgb = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_GRAY2RGB))
+        return Pixels(rgb, alpha, raster.profile, raster.dpi, raster.credit)
+
+    levels, own_range = photo_spans(values)
+    delivered = spread(levels)
+    return delivered, delivered if own_range == levels else spread(own_range)
 
 
 class Photo:
@@ -82,9 +92,14 @@ class Photo:
     def __init__(self, source: Source, max_megapixels: float = MAX_MEGAPIXELS) -> None:
         self.name = name_of(source)
         decoded = decode_or_defer(source, max_megapixels)
-        self._content = decoded if isinstance(decoded, Jpeg) else _pixels(decoded)
+        self._content: Jpeg | Pixels
+        self._analysed: Jpeg | Pixels
+        self._content, self._analysed = (
+            (decoded, decoded) if isinstance(decoded, Jpeg) else _pixels(decoded)
+        )
         self.size = self._content.size
-        self._reduced: dict[Size, Bytes] = {}
+        self.orientation = decoded.orientation
+        self._reduced: dict[tuple[Size, bool], Bytes] = {}
         animated = isinstance(decoded, Raster) and decoded.more_frames
         self._animation = (source, max_megapixels) if animated else None
 
@@ -107,34 +122,41 @@ class Photo:
         return None if isinstance(self._content, Jpeg) else self._content.alpha
 
     def pixels(self, may_shrink: int = 1) -> Pixels:
-        """The whole photo. Callers must not change it.
+        """The whole photo, with its own levels. Callers must not change it.
 
         A JPEG is decoded at each call, and up to `may_shrink` times smaller, which is quicker.
         """
-        return self._at_least((-(-self.size[0] // may_shrink), -(-self.size[1] // may_shrink)))
+        size = (-(-self.size[0] // may_shrink), -(-self.size[1] // may_shrink))
+        return _at_least(self._content, size)
+
+    def analysed(self) -> Pixels:
+        """The same as `pixels()`, but deep data that fills a part of its type is spread out."""
+        return _at_least(self._analysed, self.size)
 
     def part(self, box: Window) -> Pixels:
         """The same as `pixels().part(box)`, without making an array of a JPEG's other pixels."""
-        content = self._content
-        return (
-            _pixels(content.decode(window=box)) if isinstance(content, Jpeg) else content.part(box)
-        )
+        if isinstance(self._content, Jpeg):
+            return _pixels(self._content.decode(window=box))[0]
+        return self._content.part(box)
 
-    def _at_least(self, size: Size) -> Pixels:
-        content = self._content
-        return _pixels(content.decode(size)) if isinstance(content, Jpeg) else content
+    def reduced(self, max_pixels: int, *, own_levels: bool = False) -> Bytes:
+        """HxWx3 sRGB, shrunk to at most `max_pixels`. Callers must not change it.
 
-    def reduced(self, max_pixels: int) -> Bytes:
-        """HxWx3 sRGB for analysis, shrunk to at most `max_pixels`. Callers must not change it."""
+        It is made from `analysed()`, or with `own_levels` from `pixels()`.
+        """
         scale = min(1.0, (max_pixels / (self.size[0] * self.size[1])) ** 0.5)
         width, height = (max(1, min(int(side * scale), max_pixels)) for side in self.size)
         size = (width, height)
-        if size not in self._reduced:
-            pixels = self._at_least(size)
+        if (size, own_levels) not in self._reduced:
+            pixels = _at_least(self._content if own_levels else self._analysed, size)
             srgb = to_srgb(_shrunk(pixels.flattened(), size), pixels.profile)
             # Kernels would compile again for a read-only or strided array.
-            self._reduced[size] = np.require(srgb, requirements=["C", "W"])
-        return self._reduced[size]
+            self._reduced[size, own_levels] = np.require(srgb, requirements=["C", "W"])
+        return self._reduced[size, own_levels]
+
+
+def _at_least(content: Jpeg | Pixels, size: Size) -> Pixels:
+    return _pixels(content.decode(size))[0] if isinstance(content, Jpeg) else content
 
 
 def _shrunk(rgb: Bytes, size: Size) -> Bytes:

@@ -1,32 +1,19 @@
 """From Pillow's pictures and from arrays to plain values: upright, at their own depth."""
 
 import re
-import struct
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image
+from PIL import Image
 
 from popout.errors import InputError
-from popout.io import profiles
+from popout.io import nclx, profiles
 from popout.io.limits import check_picture
+from popout.io.metadata import NO_CREDIT, SIDEWAYS, TURNS, Credit, credit_of, dpi_of, orientation_of
 
 Window = tuple[int, int, int, int]
-
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
-SIDEWAYS = {5, 6, 7, 8}
-_CENTIMETRES_PER_INCH = 2.54
-_DAMAGED_TAGS = (KeyError, OSError, SyntaxError, TypeError, ValueError, struct.error)
 
 
 @dataclass(frozen=True)
@@ -38,55 +25,55 @@ class Raster:
     profile: bytes | None = None
     """The ICC profile of RGB values that are not plain sRGB."""
     dpi: tuple[float, float] | None = None
+    credit: Credit = NO_CREDIT
+    orientation: int = 1
+    """The EXIF orientation that has been applied."""
+    indices: NDArray[np.uint8] | None = None
+    """Each pixel's place in the palette, if the file has one with colours in it."""
     more_frames: bool = False
     """Whether this is only the first frame or page of its file."""
-
-
-def orientation_of(image: Image.Image) -> int:
-    try:
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
-    except _DAMAGED_TAGS:  # They do not spoil the picture.
-        return 1
-    return orientation if orientation in _TURNS else 1
-
-
-def _dpi(image: Image.Image) -> tuple[float, float] | None:
-    try:
-        if "dpi" in image.info:
-            x, y = map(float, image.info["dpi"])
-        else:  # WebP, AVIF and HEIC state it only in EXIF.
-            tags = image.getexif()
-            unit = _CENTIMETRES_PER_INCH if tags.get(ExifTags.Base.ResolutionUnit) == 3 else 1
-            x = float(tags[ExifTags.Base.XResolution]) * unit
-            y = float(tags[ExifTags.Base.YResolution]) * unit
-    except _DAMAGED_TAGS:
-        return None
-    # Pillow reports 1 for a TIFF that states none, and JPEG holds no more than 16 bits.
-    return (x, y) if 1 < x < 2**16 and 1 < y < 2**16 else None
 
 
 def from_image(image: Image.Image, window: Window | None = None) -> Raster:
     """`window` is the left, top, right and bottom of the only upright pixels that are wanted."""
     stored_as = " ".join(str(tile[3]) for tile in getattr(image, "tile", ()))
+    # Pillow turns a TIFF as it loads it, and then drops the tag.
+    turned_in_loading = orientation_of(image) if image.format == "TIFF" else 1
     image.load()
-    orientation, dpi = orientation_of(image), _dpi(image)
-    if orientation in _TURNS:
-        image = image.transpose(_TURNS[orientation])
+    orientation, dpi, credit = orientation_of(image), dpi_of(image), credit_of(image)
+    if orientation in TURNS:
+        image = image.transpose(TURNS[orientation])
     if window is not None:
-        image = image.crop(window)
+        # At the window's own size this is `crop`, without Pillow's limit on pixels.
+        size = (window[2] - window[0], window[3] - window[1])
+        image = image.resize(size, Image.Resampling.NEAREST, window)
     if dpi and orientation in SIDEWAYS:
         dpi = dpi[::-1]
-    alpha = _alpha(image, stored_as)
+    alpha, indices = _alpha(image, stored_as), _indices(image)
+    values, profile = _values(image, stored_as)
+    if "nclx_profile" in image.info and not image.info.get("icc_profile"):
+        values, profile = nclx.with_profile(values, image.info["nclx_profile"])
+    return Raster(values, alpha, profile, dpi, credit, max(orientation, turned_in_loading), indices)
+
+
+def _values(image: Image.Image, stored_as: str) -> tuple[NDArray[Any], bytes | None]:
     if image.mode.startswith(("I", "F")):
         values = np.asarray(image)
         _check_finite(values)
-        return Raster(values, alpha, None, dpi)
+        return values << 4 if "I;12" in stored_as else values, None
     image, profile = profiles.grey_or_rgb(image)
     values = np.asarray(image)
     if re.search(";16[BLN]", stored_as):
         # Pillow keeps the high byte of 16-bit colour. The type tells that it may be part-filled.
         values = values * np.uint16(257)
-    return Raster(values, alpha, profile, dpi)
+    return values, profile
+
+
+def _indices(image: Image.Image) -> NDArray[np.uint8] | None:
+    palette = image.getpalette() if image.mode == "P" else None
+    if not palette or palette[0::3] == palette[1::3] == palette[2::3]:
+        return None
+    return np.asarray(image)
 
 
 def _alpha(image: Image.Image, stored_as: str) -> NDArray[Any] | None:

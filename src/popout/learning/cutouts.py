@@ -30,7 +30,7 @@ def labelled_photo(source: Source) -> tuple[Photo, Bools]:
         )
     opacity = to_bytes(raster.alpha)
     mask = read_mask(opacity)
-    rgb = Photo(raster.values).pixels().rgb
+    rgb = Photo(raster.values).analysed().rgb
     hidden = opacity[1:] == 0
     if not hidden.any() or (rgb[1:] == rgb[:-1]).all(axis=2)[hidden].mean() < MOSTLY:
         return Photo(rgb), mask

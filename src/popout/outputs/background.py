@@ -1,6 +1,7 @@
 """What goes behind a cut-out."""
 
 import os
+from dataclasses import replace
 from numbers import Real
 from typing import Literal
 
@@ -70,13 +71,14 @@ def laid_on(behind: Backdrop, cutout: Pixels, photo: Pixels, box: Box) -> Pixels
         canvas = Image.fromarray(Pixels(_blurred(photo, cutout.alpha)).part(box).rgb)
     front = cutout.part(box).image()
     canvas.paste(front, mask=front)
-    return Pixels(np.asarray(canvas), None, photo.profile, photo.dpi)
+    return replace(photo, rgb=np.asarray(canvas), alpha=None)
 
 
 def _covering(picture: Photo, size: Size) -> Bytes:
     """The middle of the picture, scaled to fill `size`."""
     scale = max(size[0] / picture.size[0], size[1] / picture.size[1])
-    rgb = picture.reduced(int((picture.size[0] * scale + 2) * (picture.size[1] * scale + 2)))
+    area = int((picture.size[0] * scale + 2) * (picture.size[1] * scale + 2))
+    rgb = picture.reduced(area, own_levels=True)
     return np.asarray(ImageOps.fit(Image.fromarray(rgb), size))
 
 

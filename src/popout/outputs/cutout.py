@@ -1,5 +1,7 @@
 """The subject alone, at full size."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -19,4 +21,4 @@ def cut_out(photo: Pixels, saliency: Floats) -> Pixels:
         mixed = np.where((photo.alpha == 255) | (alpha == 0), alpha, np.uint8(255))
         colours = foreground(photo.rgb, mixed)
         alpha = np.asarray(cv2.min(alpha, photo.alpha))
-    return Pixels(colours, alpha, photo.profile, photo.dpi)
+    return replace(photo, rgb=colours, alpha=alpha)
