@@ -11,7 +11,7 @@ from benchmarks.experiments.store import Store
 from benchmarks.experiments.tables import PRINTERS
 from popout.errors import PopoutError
 from popout.extras import require_extra
-from popout.io.atomic import write_atomically
+from popout.storage.writing import write_named_file
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -49,7 +49,7 @@ def main(arguments: list[str] | None = None) -> None:
         print(f"\n## {experiment}\n")
         PRINTERS[experiment](results)
         for name, plot in figures_of(experiment, results).items():
-            write_atomically((options.figures or options.work) / f"{name}.svg", plot.encoded("svg"))
+            write_named_file((options.figures or options.work) / f"{name}.svg", plot.encoded("svg"))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,8 @@
 """The errors that popout raises on purpose. Each message is one line, fit to show a user."""
 
+# As the C++ of ONNX Runtime and OpenCV puts it.
+_NO_MEMORY = ("bad_alloc", "bad allocation", "Failed to allocate", "Insufficient memory")
+
 
 class PopoutError(Exception):
     """Base of every error below."""
@@ -19,3 +22,14 @@ class SettingError(PopoutError, ValueError):
 
 class ModelError(PopoutError):
     """A model, or the device to run it on, is missing or damaged."""
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    return isinstance(error, MemoryError) or any(words in str(error) for words in _NO_MEMORY)
+
+
+def explained(error: Exception) -> str:
+    """Any error as one line."""
+    if is_out_of_memory(error):
+        return "out of memory; fewer --jobs, or a smaller photo, would need less"
+    return str(error) if isinstance(error, PopoutError) else " ".join(repr(error).split())

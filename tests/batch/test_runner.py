@@ -12,6 +12,7 @@ from popout.batch.analysis import Analysis
 from popout.batch.jobs import Job, Record, Task, run
 from popout.batch.recipes import CutoutRecipe, MapRecipe
 from popout.batch.runner import run_all
+from popout.storage.local import LocalPath
 
 TASK = Task(Analysis("ft"), MapRecipe())
 
@@ -32,7 +33,7 @@ class Counting:
     def group_size(self):
         return 3
 
-    def submit(self, jobs):
+    def submit(self, jobs, on_record):
         self.submitted += len(jobs)
         return lambda: [Record(job.name, "done") for job in jobs]
 
@@ -52,7 +53,7 @@ def test_submission_is_bounded_and_follows_the_number_of_threads():
 def test_a_background_is_read_once_for_all_photos(disc, tmp_path, monkeypatch):
     Image.fromarray(disc[0]).save(tmp_path / "a.png")
     Image.fromarray(disc[0][::-1]).save(tmp_path / "wall.png")
-    task = Task(Analysis("ft"), CutoutRecipe(background=tmp_path / "wall.png"))
+    task = Task(Analysis("ft"), CutoutRecipe(background=LocalPath(tmp_path, "wall.png")))
     subject = task.subject([tmp_path / "a.png"], 1)
     expected = subject.cutout(tmp_path / "wall.png")
     monkeypatch.delattr(Path, "open")
@@ -66,12 +67,20 @@ def test_a_recipe_never_takes_text_for_a_file(disc, tmp_path):
             CutoutRecipe(background=text)
 
 
-def test_an_unexpected_error_fails_only_its_job(monkeypatch):
+@pytest.mark.parametrize(
+    ("error", "told"),
+    [
+        (KeyError(1), "KeyError(1)"),
+        (MemoryError(), "out of memory"),
+        (RuntimeError("[ONNXRuntimeError] : 6 : std::bad_alloc"), "out of memory"),
+    ],
+)
+def test_an_unexpected_error_fails_only_its_job(error, told, monkeypatch):
     def exhausted(self, threads):
-        raise MemoryError
+        raise error
 
     monkeypatch.setattr(Analysis, "pipeline", exhausted)
-    assert run(Job(TASK, (Path("a.jpg"),), ())).error == "a.jpg: MemoryError()"
+    assert run(Job(TASK, (Path("a.jpg"),), ())).error.startswith(f"a.jpg: {told}")
 
 
 @pytest.mark.parametrize(

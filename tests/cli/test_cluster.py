@@ -17,15 +17,15 @@ PRELOAD = """
 import os
 
 def dask_setup(worker):
-    from popout.batch import analysis, parcel
+    from popout.batch import analysis, worker as batches
 
     def noted(method, **options):
         with open("loads", "a") as file:
             print(os.getpid(), options.get("blur"), file=file)
         return load(method, **options)
 
-    run, load = parcel.run, analysis.Pipeline
-    parcel.run = lambda job, threads: os._exit(1) if "poison" in job.name else run(job, threads)
+    run, load = batches.run, analysis.Pipeline
+    batches.run = lambda job, threads: os._exit(1) if "poison" in job.name else run(job, threads)
     analysis.Pipeline = noted
 """
 
@@ -70,6 +70,23 @@ def test_records_and_files_equal_a_local_runs(popout, varied, pictures, on_clust
     assert popout(f"{line} --method ft").statuses == ["skipped", "failed", "skipped", "skipped"]
     for again in ("crop in/a.jpg -a 1:1", "detect in/a.jpg -o -", "detect in/a.jpg -o new/a.png"):
         assert popout(f"{again} {on_cluster}") == popout(f"{again} --method ft")
+
+
+def test_workers_keep_the_rule_for_writing(popout, varied, on_cluster):
+    varied("in/a.jpg", "in/b.jpg", "in/c.jpg", "out/a.png")
+    popout("detect in -o out --method ft")
+    Path("out/b.png").write_bytes(b"retouched")
+    outcome = popout(f"detect in -o out --json --mask {on_cluster}")
+    assert outcome.statuses == ["failed", "failed", "done"]
+    assert "in/b.jpg: out/b.png was changed" in outcome.errors
+    assert Path("out/b.png").read_bytes() == b"retouched"
+    assert popout("detect in -o out --json --method ft").statuses == ["failed", "failed", "done"]
+
+
+def test_workers_need_the_same_weights(popout, varied, on_cluster, monkeypatch):
+    varied("a.jpg")
+    monkeypatch.setattr("popout.batch.cluster.installation", lambda: "other")
+    assert "has other weights" in popout(f"detect a.jpg -o out {on_cluster}").errors
 
 
 def test_a_model_and_maps_are_found_by_relative_paths(popout, varied, cluster, model_file):

@@ -86,7 +86,8 @@ def test_a_turned_photo_comes_out_upright_and_untagged(popout, disc):
 def test_no_subject_fails_a_cutout_but_not_a_map_or_crop(popout, listing):
     Image.new("RGB", (60, 40), "teal").save("flat.png")
     outcome = popout("cutout flat.png -o c.png")
-    assert (outcome.status, outcome.errors) == (1, "popout: flat.png: no subject found\n")
+    assert (outcome.status, outcome.errors.count("\n")) == (1, 1)
+    assert outcome.errors.startswith("popout: flat.png: no subject found; another method")
     assert listing(".") == ["flat.png"]
     assert popout("detect flat.png -o m.png").status == 0
     assert popout("crop flat.png --aspect 1:1").output == b"flat.png\t1:1\t10\t0\t50\t40\n"

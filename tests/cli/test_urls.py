@@ -1,3 +1,5 @@
+import re
+import socket
 import subprocess
 import sys
 import threading
@@ -36,6 +38,9 @@ def web(popout):
             asked.append((self.path, self.headers["Authorization"]))
 
         def send_head(self):
+            if "busy" in self.path and len(asked) < 4:
+                return self.send_error(503)
+            self.path = re.sub("^http://[^/]*", "", self.path)  # As a proxy is asked.
             return self.send_error(403) if "private" in self.path else super().send_head()
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=Path.cwd())) as server:
@@ -64,7 +69,7 @@ def test_single_objects(popout, varied, bucket):
     bucket.upload(".")
     first, second = (f"'{bucket.url}/{folder}/a?#.jpg'" for folder in "xy")
     assert popout(f"crop {first} -o {bucket.url}/one/c.webp -a 1:1 -a 2:1").status == 0
-    assert list(bucket.contents("one/")) == ["c_1x1.webp", "c_2x1.webp"]
+    assert list(bucket.pictures("one/")) == ["c_1x1.webp", "c_2x1.webp"]
     outcome = popout(f"detect {first} {second} {first} {bucket.url}/no.jpg -o {bucket.url}/two")
     assert f"{bucket.url}/no.jpg: No such file" in outcome.errors
     assert list(bucket.pictures("two/")) == ["x/a?#.jpg.png", "y/a?#.jpg.png"]
@@ -81,13 +86,15 @@ def test_a_second_run_only_lists_and_redoes_what_changed(popout, varied, bucket,
     bucket.put("in/00.bmp", Path("in/19.bmp").read_bytes())
     bucket.objects.Object("out/01.png").delete()
     bucket.put("out/02.png", b"spoilt")
-    assert popout(line).statuses == ["done"] * 3 + ["skipped"] * 17
+    assert popout(line).statuses == ["done", "done", "failed"] + ["skipped"] * 17
+    bucket.objects.Object("out/02.png").delete()
+    assert popout(line).statuses.count("done") == 1
     assert set(popout(line).statuses) == {"skipped"}
 
 
 def test_finished_work_is_stored_while_the_run_lasts(popout, varied, bucket, monkeypatch):
     varied("in/a.jpg", "in/b.jpg")
-    monkeypatch.setattr("popout.batch.journal._SECONDS_A_PIECE", -1)
+    monkeypatch.setattr("popout.batch.ledger._SECONDS_A_PIECE", -1)
     monkeypatch.setattr("popout.batch.ledger.Ledger.close", lambda _: None)
     for status in ("done", "skipped"):
         assert popout(f"detect in -o {bucket.url}/out --json").statuses == [status] * 2
@@ -98,9 +105,7 @@ def test_finished_work_is_stored_while_the_run_lasts(popout, varied, bucket, mon
     [
         "detect s3://B/in/b.png -o s3://B/in/b.png",
         "detect s3://B/in/b.png -o s3a://B/in --force",
-        "detect s3://B/in/b.jpg -o s3://B/in",
         "detect s3://B/in -o s3://B/in/",
-        "detect s3://B/in -o s3://B/in/sub",
         "detect s3://B -o s3://B/",
         "cutout s3://B/in/b.jpg --background s3://B/in/b.png -o s3://B/in/b.png",
     ],
@@ -149,11 +154,11 @@ def test_a_model_and_a_background_can_be_urls(popout, varied, bucket, model_file
 
 
 def test_a_huge_object_is_refused_from_its_start(popout, bucket, monkeypatch):
-    from popout.io.urls import Url
+    from popout.storage.remote import Url
 
     Image.new("RGB", (2000, 1000)).save("big.bmp")
     bucket.upload(".")
-    monkeypatch.setattr("popout.batch.jobs._LARGE_BYTES", 2**21)
+    monkeypatch.setattr("popout.io.fetch._LARGE_BYTES", 2**21)
     sizes, read = [], Url.read_bytes
     monkeypatch.setattr(Url, "read_bytes", lambda *a: sizes.append(len(read(*a))) or read(*a))
     assert "limit of 1 mega" in popout(f"detect {bucket.url} --json --max-megapixels 1").errors
@@ -195,6 +200,27 @@ def test_web_addresses_are_sent_whole_and_shown_without_secrets(popout, varied, 
     assert pictures("out") == pictures("local")
     shown = outcome.output + outcome.errors.encode() + Path("out/.popout-ledger").read_bytes()
     assert b"SECRET" not in shown
+
+
+def test_a_busy_web_server_is_asked_again(popout, varied, web, monkeypatch):
+    monkeypatch.setattr("popout.storage.remote._SECONDS_BEFORE_RETRIES", (0, 0, 0))
+    host, asked = web
+    varied("busy.jpg")
+    assert popout(f"detect http://{host}/busy.jpg --json").statuses == ["done"]
+    assert len(asked) == 5
+
+
+def test_web_addresses_go_through_the_users_proxy(popout, varied, web, monkeypatch):
+    host, asked = web
+    varied("a.jpg")
+    for name in ("http_proxy", "no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HTTP_PROXY", f"http://{host}")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        outcome = popout(f"detect http://127.0.0.1:{deaf.getsockname()[1]}/a.jpg --json")
+    assert outcome.statuses == ["done"]
+    assert asked
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from PIL import Image
 
 import popout
 from popout import InputError, PopoutError
-from popout.io.atomic import atomic_file, write_atomically
 from popout.io.encode import EXTENSIONS, encode
 from popout.io.photo import Photo, Pixels
+from popout.storage.writing import named_file, write_named_file
 
 
 @pytest.mark.parametrize("format", EXTENSIONS)
@@ -58,8 +58,8 @@ def test_an_encoder_that_gives_up_is_one_line():
 
 def test_an_interrupted_write_leaves_the_earlier_file(tmp_path):
     path = tmp_path / "new" / "a.png"
-    write_atomically(path, b"old")
-    with pytest.raises(KeyboardInterrupt), atomic_file(path) as file:
+    write_named_file(path, b"old")
+    with pytest.raises(KeyboardInterrupt), named_file(path) as file:
         file.write(b"half")
         file.flush()
         assert path.read_bytes() == b"old"
@@ -71,14 +71,14 @@ def test_a_full_disk_is_named_and_leaves_the_earlier_file(tmp_path, monkeypatch)
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    write_atomically(tmp_path / "a.png", b"old")
+    write_named_file(tmp_path / "a.png", b"old")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(PopoutError, match=r"a\.png.*No space"):
-        write_atomically(tmp_path / "a.png", b"new")
+        write_named_file(tmp_path / "a.png", b"new")
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
 
 
 def test_only_plain_files_are_replaced(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(PopoutError, match="not a plain file"):
-        write_atomically(tmp_path / "pipe", b"")
+        write_named_file(tmp_path / "pipe", b"")

@@ -7,12 +7,11 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from popout.errors import ModelError
-from popout.io.folders import stamp
 from popout.io.photo import MAX_MEGAPIXELS
-from popout.io.urls import Place, Url
 from popout.once import once
 from popout.pipeline import Pipeline, RefinementPipeline
 from popout.result import Subject
+from popout.storage.location import Location
 
 if TYPE_CHECKING:
     from popout.learning.model import Model
@@ -23,7 +22,7 @@ class Analysis:
     """The arguments of `Pipeline`, or with `of_priors` those of `RefinementPipeline`."""
 
     method: str | None = None
-    model: Place | None = None
+    model: Location | None = None
     refine: bool | None = None
     preset: str = "default"
     device: str = "cpu"
@@ -33,7 +32,7 @@ class Analysis:
 
     def pipeline(self, threads: int) -> Callable[..., Subject]:
         """Loaded once in each process, and again if the model's file changes."""
-        return _pipeline(self, threads, self.model and stamp(self.model))
+        return _pipeline(self, threads, self.model and self.model.stamp())
 
 
 @once
@@ -47,7 +46,7 @@ def _pipeline(analysis: Analysis, threads: int, model_stamp: object) -> Callable
         return RefinementPipeline(**shared)
     return Pipeline(
         analysis.method,
-        model=_downloaded(analysis.model) if isinstance(analysis.model, Url) else analysis.model,
+        model=None if analysis.model is None else _loaded(analysis.model),
         refine=analysis.refine,
         device=analysis.device,
         threads=threads,
@@ -55,13 +54,15 @@ def _pipeline(analysis: Analysis, threads: int, model_stamp: object) -> Callable
     )
 
 
-def _downloaded(url: Url) -> "Model":
+def _loaded(file: Location) -> "Model":
     from popout.learning.model import Model
 
+    if isinstance(file, Path):
+        return Model.load(file)
     with TemporaryDirectory() as folder:
         copy = Path(folder, "model")
-        copy.write_bytes(url.read_bytes())
+        copy.write_bytes(file.read_bytes())
         try:
             return Model.load(copy)
         except ModelError as error:
-            raise ModelError(str(error).replace(str(copy), str(url))) from error
+            raise ModelError(str(error).replace(str(copy), str(file))) from error

@@ -11,13 +11,13 @@ from importlib.metadata import version
 
 from distributed import CancelledError, Client, Future, KilledWorker
 
+from popout.batch.fingerprints import installation
 from popout.batch.jobs import Job, Record, Task
-from popout.batch.parcel import Answer, Parcel, Witness
-from popout.batch.runner import Awaited
+from popout.batch.runner import Awaited, OnRecord
+from popout.batch.worker import BatchResult, JobBatch, SharedFileCheck
 from popout.errors import PopoutError
-from popout.io.atomic import temporary_name, write_atomically
-from popout.io.folders import current_stamp
-from popout.io.urls import Place
+from popout.storage.entries import temporary_name
+from popout.storage.location import Location
 
 _CONNECT_SECONDS = 5
 # Long enough to hide the milliseconds that Dask spends on a task. With the runner's groups ahead,
@@ -28,13 +28,13 @@ _RECOUNT_SECONDS = 1.0
 _POLL_SECONDS = 0.01
 
 
-def _entrance() -> Callable[[str, bytes], bytes | str]:
+def _entry_point() -> Callable[[str, bytes], bytes | str]:
     """A nested function travels as code, so it runs even where popout is missing, and tells so.
 
-    The parcel and its answer travel as bytes, so the scheduler needs no popout.
+    The batch and its result travel as bytes, so the scheduler needs no popout.
     """
 
-    def popout(wanted: str, parcel: bytes) -> bytes | str:
+    def popout(wanted: str, batch: bytes) -> bytes | str:
         import socket
         from importlib.metadata import PackageNotFoundError, version
 
@@ -42,9 +42,9 @@ def _entrance() -> Callable[[str, bytes], bytes | str]:
         try:
             if (found := version("popout")) != wanted:
                 return f"{worker} needs popout {wanted}, but has {found}"
-            from popout.batch.parcel import answer
+            from popout.batch.worker import run_batch
 
-            return answer(parcel)
+            return run_batch(batch)
         except PackageNotFoundError:
             return f"{worker} needs popout {wanted}, but has none"
         except Exception as error:  # One that Dask fails to pickle would never reach the client.
@@ -59,8 +59,8 @@ class Cluster:
     def __init__(self, address: str, tell: Callable[[str], None]) -> None:
         self._address, self._tell = address, tell
         self._version = version("popout")
-        self._witnesses: tuple[Witness, ...] = ()
-        self._probe: Place | None = None
+        self._checks: tuple[SharedFileCheck, ...] = ()
+        self._probe: Location | None = None
         self._running: set[Future] = set()
         self._threads, self._counted = 1, -math.inf
         self._seconds_a_job, self._jobs_left = _GROUP_SECONDS, 0
@@ -73,23 +73,23 @@ class Cluster:
             cause = "nothing answers there" if isinstance(error, OSError) else repr(error)
             raise PopoutError(f"{address}: cannot reach a Dask scheduler: {cause}") from error
 
-    def prepare(self, task: Task, inputs: Sequence[Place], job_count: int) -> None:
+    def prepare(self, task: Task, inputs: Sequence[Location], job_count: int) -> None:
         """Tries the task on one worker. Every worker will have to see the files among `inputs`."""
         self._task, self._jobs_left = task.absolute(), job_count
         for file in [*inputs, *task.files()]:
-            self._witness(file, stands_for=file)
+            self._require_shared(file, stands_for=file)
         with self._reported():
-            self._answer(self._sent([]))
+            self._result(self._sent([]))
 
-    def share(self, folder: Place) -> None:
+    def share(self, folder: Location) -> None:
         """Makes every worker show that it would write to this very folder."""
         self._probe = folder / temporary_name()
-        write_atomically(self._probe, b"")
-        self._witness(self._probe, stands_for=folder)
+        self._probe.write(b"")
+        self._require_shared(self._probe, stands_for=folder)
 
-    def _witness(self, file: Place, stands_for: Place) -> None:
-        if stamp := current_stamp(file):
-            self._witnesses += (Witness(file.absolute(), stamp[0], stands_for.absolute()),)
+    def _require_shared(self, file: Location, stands_for: Location) -> None:
+        if stamp := file.afresh().stamp():
+            self._checks += (SharedFileCheck(file.absolute(), stamp[0], stands_for.absolute()),)
 
     def threads(self) -> int:
         if time.monotonic() - self._counted > _RECOUNT_SECONDS:
@@ -107,7 +107,7 @@ class Cluster:
         self._jobs_left -= size
         return max(1, size)
 
-    def submit(self, jobs: list[Job]) -> Awaited:
+    def submit(self, jobs: list[Job], on_record: OnRecord) -> Awaited:
         with self._reported():
             future = self._sent(jobs)
 
@@ -120,7 +120,7 @@ class Cluster:
                     self._wait(other)
                 return [self._alone(job) for job in jobs]
 
-        return records
+        return lambda: [*map(on_record, jobs, records())]
 
     def _alone(self, job: Job) -> Record:
         try:
@@ -130,33 +130,29 @@ class Cluster:
             return Record(job.name, "failed", error=f"{job.name}: {cause}")
 
     def _sent(self, jobs: list[Job]) -> Future:
-        parcel = Parcel(self._task, self._witnesses, [self._absolute(job) for job in jobs])
-        future = self._client.submit(_entrance(), self._version, pickle.dumps(parcel), pure=False)
+        batch = JobBatch(
+            installation(), self._task, self._checks, [job.absolute(self._task) for job in jobs]
+        )
+        future = self._client.submit(_entry_point(), self._version, pickle.dumps(batch), pure=False)
         self._running.add(future)
         return future
 
-    def _absolute(self, job: Job) -> Job:
-        sources = tuple(
-            each if isinstance(each, bytes) else each.absolute() for each in job.sources
-        )
-        return Job(self._task, sources, job.outputs and tuple(p.absolute() for p in job.outputs))
-
     def _records(self, future: Future, jobs: list[Job]) -> list[Record]:
-        answer = self._answer(future)
-        self._seconds_a_job += (answer.seconds / len(jobs) - self._seconds_a_job) / 2
-        return [*map(_as_spelt, answer.records, jobs)]
+        result = self._result(future)
+        self._seconds_a_job += (result.seconds / len(jobs) - self._seconds_a_job) / 2
+        return [*map(_as_spelt, result.records, jobs)]
 
-    def _answer(self, future: Future) -> Answer:
+    def _result(self, future: Future) -> BatchResult:
         try:
             self._wait(future)
             reply = future.result()
         finally:
             self._running.remove(future)
             future.release()
-        answer = PopoutError(reply) if isinstance(reply, str) else pickle.loads(reply)
-        if isinstance(answer, PopoutError):
-            raise answer
-        return answer
+        result = PopoutError(reply) if isinstance(reply, str) else pickle.loads(reply)
+        if isinstance(result, PopoutError):
+            raise result
+        return result
 
     def _wait(self, future: Future) -> None:
         while not future.done():
@@ -186,6 +182,8 @@ class Cluster:
 
 def _as_spelt(record: Record, job: Job) -> Record:
     """With the job's own paths in place of the absolute ones that the worker got."""
-    error = record.error and job.name + record.error.removeprefix(record.input)
-    outputs = record.outputs and (job.outputs or ())
-    return replace(record, input=job.name, outputs=outputs, error=error)
+    error = record.error and record.error.removeprefix(record.input)
+    for file in job.files:
+        error = error and error.replace(f": {file.absolute()}", f": {file}")
+    outputs = record.outputs and job.files
+    return replace(record, input=job.name, outputs=outputs, error=error and job.name + error)

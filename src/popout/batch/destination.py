@@ -1,22 +1,24 @@
 """What `-o` means: nothing, standard output, one file or a folder."""
 
 import os
+from collections.abc import Container, Hashable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import PurePath
 from typing import Literal
 
 from popout.batch.jobs import PIPE
 from popout.errors import SettingError
 from popout.io.encode import EXTENSIONS, format_named, format_of
-from popout.io.folders import is_folder
 from popout.io.formats import extensions
-from popout.io.urls import Place, Url, located, place
+from popout.storage.local import LocalPath
+from popout.storage.location import Location, parse_location
+from popout.storage.writing import Output
 
 
 @dataclass(frozen=True)
 class Destination:
     kind: Literal["nowhere", "pipe", "file", "folder"]
-    path: Place
+    path: Location
     format: str
 
     @classmethod
@@ -27,18 +29,18 @@ class Destination:
         if output is None or output == PIPE:
             if output == PIPE and not one_photo:
                 raise SettingError("-o - takes one photo, not several or a folder")
-            return cls("nowhere" if output is None else "pipe", Path(), asked or "png")
-        path = place(located(output))
-        if isinstance(path, Url) and path.is_web:
+            return cls("nowhere" if output is None else "pipe", LocalPath(), asked or "png")
+        path = parse_location(output)
+        if path.is_web:
             raise SettingError(f"{path}: a web address can only be read")
-        if output.endswith(("/", os.sep)) or is_folder(path) or not path.suffix:
+        if output.endswith(("/", os.sep)) or path.is_folder() or not path.suffix:
             return cls("folder", path, asked or "png")
         if not one_photo:
             if path.suffix.lower() in extensions():
                 raise SettingError(f"{path}: several photos or a folder need a folder for -o")
             return cls("folder", path, asked or "png")
         try:
-            named = format_of(Path(path.name))
+            named = format_of(PurePath(path.name))
         except SettingError as error:
             raise SettingError(f"{path}: {error} (end a folder's name with /)") from None
         if asked not in (None, named):
@@ -46,19 +48,36 @@ class Destination:
         return cls("file", path, named)
 
     @property
-    def folder(self) -> Place | None:
+    def folder(self) -> Location | None:
         return self.path if self.kind == "folder" else None
 
-    def paths(self, stem: str, tags: tuple[str, ...]) -> tuple[Place, ...] | None:
-        """The outputs of a job, as `Job` takes them. `stem` is its name within a folder."""
-        if self.kind == "nowhere":
-            return ()
-        if self.kind == "pipe":
-            if len(tags) > 1:
-                raise SettingError("-o - takes one picture: give one --aspect")
-            return None
+    def ledger_folder(self, tags: tuple[str, ...]) -> Location | None:
+        """Where popout chooses names, and so must note what it writes."""
+        return self.path.parent if self.kind == "file" and len(tags) > 1 else self.folder
+
+    def files(self, stem: str, tags: tuple[str, ...]) -> tuple[Location, ...]:
+        """`stem` is a job's name within a folder."""
+        if self.kind == "pipe" and len(tags) > 1:
+            raise SettingError("-o - takes one picture: give one --aspect")
         if self.kind == "folder":
             return tuple(self.path / f"{stem}{tag}.{EXTENSIONS[self.format]}" for tag in tags)
+        if self.kind != "file":
+            return ()
         if len(tags) == 1:
             return (self.path,)
         return tuple(self.path.with_name(self.path.stem + tag + self.path.suffix) for tag in tags)
+
+    def outputs(
+        self, stem: str, tags: tuple[str, ...], *, force: bool, bystanders: Container[Hashable]
+    ) -> tuple[Output, ...] | None:
+        """As `Job` takes them. Not even `force` replaces the files that are `bystanders`."""
+        if self.kind == "pipe":
+            return None
+        if self.kind == "file" and len(tags) == 1:
+            return (Output(self.path, "anything" if force else "writable", follow_link=True),)
+        return tuple(
+            Output(file, "nothing")
+            if bystanders and file.identity() in bystanders
+            else Output(file, "anything" if force else "own")
+            for file in self.files(stem, tags)
+        )

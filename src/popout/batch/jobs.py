@@ -4,21 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from popout.batch import first_ledger
 from popout.batch.analysis import Analysis
+from popout.batch.fingerprints import photo_marks
 from popout.batch.recipes import Facts, Recipe
-from popout.errors import PopoutError, SettingError
-from popout.io.atomic import write_atomically
-from popout.io.decode import NamedBytes, check_header
+from popout.errors import SettingError, explained
 from popout.io.defaults import DEFAULT_QUALITY
 from popout.io.encode import NO_ALPHA_IN_JPEG, encode
-from popout.io.folders import Stamp, current_stamp
+from popout.io.fetch import fetched
 from popout.io.photo import Source
-from popout.io.urls import Place, Url
 from popout.result import Subject
+from popout.storage.location import Location
+from popout.storage.writing import Output, Written, write_outputs
 
 PIPE = "-"
-_HEADER_BYTES = 2**20
-_LARGE_BYTES = 2**25
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,12 @@ class Task:
         """A file's content for each of the recipe's tags."""
         return [encode(each, self.format, self.quality) for each in self.recipe.pictures(subject)]
 
-    def files(self) -> list[Place]:
+    def settings(self) -> dict[str, Any]:
+        """Every option, by name."""
+        own = {"format": self.format, "quality": self.quality}
+        return {**vars(self.analysis), **vars(self.recipe), **own}
+
+    def files(self) -> list[Location]:
         """What every job reads."""
         model = self.analysis.model
         return [*self.recipe.files(), *([model] if model else [])]
@@ -58,14 +62,28 @@ class Task:
 @dataclass(frozen=True)
 class Job:
     task: Task
-    sources: tuple[Place | bytes, ...]
+    sources: tuple[Location | bytes, ...]
     """The photo, and for refinement its map. Bytes came from standard input."""
-    outputs: tuple[Place, ...] | None
+    outputs: tuple[Output, ...] | None
     """A file for each of the recipe's tags, or none. None returns the picture in the record."""
 
     @property
     def name(self) -> str:
         return PIPE if isinstance(self.sources[0], bytes) else str(self.sources[0])
+
+    @property
+    def files(self) -> tuple[Location, ...]:
+        return tuple(output.location for output in self.outputs or ())
+
+    def source_states(self) -> list[object]:
+        """What changes when a source does."""
+        return [s if isinstance(s, bytes) else (s.address(), s.stamp()) for s in self.sources]
+
+    def absolute(self, task: Task) -> "Job":
+        """The same, wherever the working directory is. `task` is so already."""
+        sources = tuple(s if isinstance(s, bytes) else s.absolute() for s in self.sources)
+        outputs = [replace(each, location=each.location.absolute()) for each in self.outputs or ()]
+        return Job(task, sources, self.outputs and tuple(outputs))
 
 
 @dataclass(frozen=True)
@@ -74,12 +92,12 @@ class Record:
 
     input: str
     status: Literal["done", "skipped", "failed"]
-    outputs: tuple[Place, ...] = ()
+    outputs: tuple[Location, ...] = ()
     facts: Facts = field(default_factory=dict)
     error: str | None = None
     picture: bytes | None = None
-    stamps: tuple[Stamp | None, ...] = ()
-    """Of the outputs, as they were written."""
+    written: tuple[Written, ...] = ()
+    photo_marks: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -95,32 +113,17 @@ def run(job: Job, threads: int = 1) -> Record:
     """Does not raise: one bad file must not stop the others."""
     task, facts = job.task, {}
     try:
-        subject = task.subject([_fetched(each, task) for each in job.sources], threads)
+        sources = [fetched(each, task.analysis.max_megapixels) for each in job.sources]
+        subject = task.subject(sources, threads)
         facts = task.recipe.facts(subject)
         if job.outputs == ():
             return Record(job.name, "done", facts=facts)
         encoded = task.encoded(subject)
         if job.outputs is None:
             return Record(job.name, "done", facts=facts, picture=encoded[0])
-        for path, content in zip(job.outputs, encoded, strict=True):
-            write_atomically(path, content)
-        stamps = tuple(map(current_stamp, job.outputs))
-        return Record(job.name, "done", job.outputs, facts, stamps=stamps)
+        marks = photo_marks(job.sources[0], sources[0])
+        written = write_outputs(job.outputs, encoded, [*marks, *first_ledger.marks_in(facts)])
+        return Record(job.name, "done", job.files, facts, written=(*written,), photo_marks=marks)
     except Exception as error:
-        return Record(job.name, "failed", facts=facts, error=_explained(error, job.name))
-
-
-def _fetched(source: Place | bytes, task: Task) -> Source:
-    if not isinstance(source, Url):
-        return source
-    size = (source.stamp() or [0])[0]
-    if size and size > _LARGE_BYTES:
-        start = NamedBytes.of(str(source), source.read_bytes(_HEADER_BYTES))
-        check_header(start, task.analysis.max_megapixels)
-    return NamedBytes.of(str(source), source.read_bytes())
-
-
-def _explained(error: Exception, name: str) -> str:
-    """One line that starts with the photo's name."""
-    cause = str(error) if isinstance(error, PopoutError) else " ".join(repr(error).split())
-    return f"{name}: {cause.removeprefix('image: ' if name == PIPE else f'{name}: ')}"
+        cause = explained(error).removeprefix("image: " if job.name == PIPE else f"{job.name}: ")
+        return Record(job.name, "failed", facts=facts, error=f"{job.name}: {cause}")

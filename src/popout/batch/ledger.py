@@ -1,92 +1,194 @@
-"""What an output folder remembers of finished jobs, so that a second run can skip them."""
+"""What an output folder remembers: which bytes popout wrote there, from which photo and how."""
 
-import hashlib
+import io
 import json
-from collections.abc import Iterable
-from importlib.metadata import version
-from os.path import realpath
+import secrets
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import IO, Any
 
+from popout.batch import first_ledger
+from popout.batch.fingerprints import digest, installation
 from popout.batch.jobs import Job, Record, Task
-from popout.batch.journal import FILE_NAME, journal_in
-from popout.io.folders import Stamp, entries, is_folder, name_within, stamp
-from popout.io.urls import Place, Url
+from popout.errors import PopoutError
+from popout.storage.entries import Stamp
+from popout.storage.location import Location, name_within
+from popout.storage.writing import Output, Receipt
 
-_ONLY_OUTPUTS = b"This folder was made for popout's outputs.\n"
-_KEY_LENGTH = 24
-
-
-def holds_only_outputs(folder: Place) -> bool:
-    """Whether the folder was new or empty when popout first wrote to it."""
-    return journal_in(folder).first_bytes(len(_ONLY_OUTPUTS)) == _ONLY_OUTPUTS
+FILE_NAME = ".popout-ledger"
+_PIECES = ".popout-ledger-pieces"
+_SECONDS_A_PIECE = 10
 
 
-def _digest(*parts: object) -> bytes:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:_KEY_LENGTH].encode()
+class _GrowingFile:
+    """Lines in one file. Each is added in one write, so several runs can share the file."""
+
+    def __init__(self, folder: Location) -> None:
+        self._folder = folder
+
+    @contextmanager
+    def earlier(self) -> Iterator[IO[bytes]]:
+        with self._opened("rb") if (self._folder / FILE_NAME).stamp() else io.BytesIO() as file:
+            yield file
+
+    def append(self, line: bytes) -> None:
+        with self._opened("ab") as file:
+            file.write(line)
+
+    def flush(self) -> None:
+        pass
+
+    @contextmanager
+    def _opened(self, mode: str) -> Iterator[IO[bytes]]:
+        try:
+            with open(str(self._folder / FILE_NAME), mode) as file:  # noqa: PTH123
+                yield file
+        except OSError as error:
+            raise PopoutError(f"{self._folder}: cannot be written: {error.strerror}") from error
 
 
-def _state(file: Place) -> object:
-    return file.identity() if isinstance(file, Url) else realpath(file), stamp(file)
+class _Pieces:
+    """Lines in many files, for stores whose objects cannot grow."""
+
+    def __init__(self, folder: Location) -> None:
+        self._pieces = folder / _PIECES
+        self._earlier = io.BytesIO()
+        for entry in self._pieces.entries():
+            self._earlier.write((self._pieces / entry.name).read_bytes())
+        self._lines: list[bytes] = []
+        self._flushed = time.monotonic()
+
+    @contextmanager
+    def earlier(self) -> Iterator[IO[bytes]]:
+        self._earlier.seek(0)
+        yield self._earlier
+
+    def append(self, line: bytes) -> None:
+        self._lines.append(line)
+        if time.monotonic() - self._flushed > _SECONDS_A_PIECE:
+            self.flush()
+
+    def flush(self) -> None:
+        lines, self._lines, self._flushed = self._lines, [], time.monotonic()
+        if lines:
+            (self._pieces / secrets.token_hex(8)).write(b"".join(lines))
 
 
 class Ledger:
-    """A line for each finished job: digests of the job and of each output, and then its facts.
+    """A line for each finished job: the digests by which it is found, and then JSON.
 
     Lines are only added, so a killed run spoils at most its last one. No path is stored.
     """
 
-    def __init__(self, folder: Place, task: Task) -> None:
+    def __init__(self, folder: Location) -> None:
         self._folder = folder
-        self._journal = journal_in(folder)
-        self._settings = _digest(version("popout"), task, [*map(_state, task.files())])
-        self._offsets: dict[bytes, int] = {}
+        self._lines = _GrowingFile(folder) if folder.can_append else _Pieces(folder)
+        self._adding = threading.Lock()
+        self._offsets: dict[str, tuple[int, ...]] = {}
         self._torn = False
-        with self._journal.earlier() as file:
+        with self._lines.earlier() as file:
             offset = 0
             for line in file:
                 keys = line.partition(b"{")[0]
-                self._offsets.update(dict.fromkeys(keys.split(), offset + len(keys)))
+                place = (offset + len(keys),)
+                for key in keys.decode("latin-1").split():
+                    self._offsets[key] = self._offsets.get(key, ()) + place
                 offset += len(line)
                 self._torn = not line.endswith(b"\n")
 
     def begin(self) -> None:
-        """Call before the first job, so that even a killed run leaves its folder marked."""
-        found = entries(self._folder) if is_folder(self._folder) else ()
-        empty = all(name == FILE_NAME for name, _ in found) and not self._journal.first_bytes(1)
-        self._journal.begin(_ONLY_OUTPUTS if empty else b"\n" * self._torn)
+        """Call before the first job: a folder that cannot be written is one error, not many."""
+        file = self._folder / FILE_NAME
+        if file.stamp() is None:
+            with suppress(FileExistsError):
+                file.write(b"", replace=False)
+        elif self._folder.can_append:
+            self._lines.append(b"\n" * self._torn)
 
     def close(self) -> None:
-        self._journal.flush()
+        self._lines.flush()
 
-    def inputs_of(self, job: Job) -> bytes:
-        """A digest to take before the job runs, since its inputs may change meanwhile."""
-        states = [each if isinstance(each, bytes) else _state(each) for each in job.sources]
-        return _digest(self._settings, states)
+    def _found(self, key: str) -> list[dict[str, Any]]:
+        notes = []
+        for offset in self._offsets.get(key, ()):
+            with self._lines.earlier() as file, suppress(ValueError):
+                file.seek(offset)
+                notes.append(json.loads(file.readline()))
+        return notes
 
-    def _output_key(self, path: Place, stamp: Stamp | None) -> bytes:
+    def _name(self, file: Location) -> str:
+        return name_within(self._folder, file).as_posix()
+
+    def _job_key(self, inputs: str, job: Job, stamps: Iterable[Stamp | None]) -> str:
         # Without the time of the last status change, which a mere chmod moves.
-        return _digest(name_within(self._folder, path).as_posix(), (stamp or ())[:2])
+        versions = [stamp and stamp[:2] for stamp in stamps]
+        return digest(inputs, [*map(self._name, job.files)], versions)
 
-    def _keys(self, inputs: bytes, job: Job, stamps: Iterable[Stamp | None]) -> list[bytes]:
-        outputs = [*map(self._output_key, job.outputs or (), stamps)]
-        return [_digest(inputs, outputs), *outputs]
+    def _first_format_key(self, file: Location) -> str:
+        return first_ledger.output_key(self._name(file), file.stamp())
 
-    def wrote(self, path: Place) -> bool:
+    def _writings(self, file: Location) -> list[tuple[str, Stamp, list[str]]]:
+        """The checksum, stamp and photo of all that was ever written under this name."""
+        key = digest(self._name(file))
+        return [
+            (note["outputs"][key][0], tuple(note["outputs"][key][1]), note["photo"])
+            for note in self._found(key)
+        ]
+
+    def knows(self, file: Location) -> bool:
+        """Whether popout ever wrote under this name."""
+        return digest(self._name(file)) in self._offsets
+
+    def wrote(self, file: Location) -> bool:
         """Whether the file is an earlier run's output, unchanged since."""
-        return self._output_key(path, stamp(path)) in self._offsets
+        if self._first_format_key(file) in self._offsets:
+            return True
+        writings, version = self._writings(file), (file.stamp() or ())[:2]
+        if version and any(stamp == version for _, stamp, _ in writings):
+            return True
+        return bool(writings) and file.checksum() in {checksum for checksum, _, _ in writings}
 
-    def finished(self, inputs: bytes, job: Job) -> Record | None:
+    def finished(self, inputs: str, job: Job) -> Record | None:
         """The job's record, if its outputs are still those that these inputs gave."""
-        offset = self._offsets.get(self._keys(inputs, job, map(stamp, job.outputs or ()))[0])
-        if offset is None:
-            return None
-        with self._journal.earlier() as file:
-            file.seek(offset)
-            line = file.readline()
-        try:
-            return Record(job.name, "skipped", job.outputs or (), json.loads(line))
-        except ValueError:
-            return None
+        notes = self._found(self._job_key(inputs, job, [file.stamp() for file in job.files]))
+        return Record(job.name, "skipped", job.files, notes[-1]["facts"]) if notes else None
 
-    def add(self, inputs: bytes, job: Job, record: Record) -> None:
-        keys = self._keys(inputs, job, record.stamps)
-        self._journal.append(b" ".join([*keys, json.dumps(record.facts).encode()]) + b"\n")
+    def with_receipts(self, job: Job) -> Job:
+        """The job, knowing what was written before in its outputs' places."""
+        outputs = [self._with_receipts(output, job) for output in job.outputs or ()]
+        return replace(job, outputs=tuple(outputs))
+
+    def _with_receipts(self, output: Output, job: Job) -> Output:
+        file = output.location
+        receipts = [Receipt(checksum, photo) for checksum, _, photo in self._writings(file)]
+        if notes := self._found(self._first_format_key(file)):
+            keys = first_ledger.job_keys(job, [*map(self._first_format_key, job.files)])
+            proven = any(key in self._offsets for key in keys)
+            photo = None if proven else first_ledger.marks_in(notes[-1])
+            receipts.append(Receipt((file.stamp() or ())[:2], photo))
+        return replace(output, receipts=tuple(receipts))
+
+    def add(self, inputs: str, job: Job, record: Record) -> None:
+        """Safe to call from many threads."""
+        outputs = {
+            digest(self._name(file)): [checksum, (stamp or ())[:2]]
+            for file, (checksum, stamp) in zip(job.files, record.written, strict=True)
+        }
+        stamps = [stamp for _, stamp in record.written]
+        keys = [*outputs, *([self._job_key(inputs, job, stamps)] if all(stamps) else [])]
+        note = {"facts": record.facts, "photo": record.photo_marks, "outputs": outputs}
+        with self._adding:
+            self._lines.append(f"{' '.join(keys)} {json.dumps(note)}\n".encode())
+
+
+def settings_digest(task: Task) -> str:
+    """Of all that decides a job's outputs, besides its own photo."""
+    return digest(installation(), task, [(file.address(), file.stamp()) for file in task.files()])
+
+
+def inputs_digest(settings: str, job: Job) -> str:
+    """To be taken before the job runs, since its inputs may change meanwhile."""
+    return digest(settings, job.source_states())

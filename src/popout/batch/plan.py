@@ -2,109 +2,156 @@
 
 import os
 import posixpath
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from os.path import abspath
-from pathlib import Path, PurePath
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
-from popout.batch.destination import Destination
-from popout.batch.jobs import PIPE, Task
-from popout.batch.ledger import holds_only_outputs
-from popout.errors import InputError, SettingError
-from popout.io.folders import entries, identity, is_folder, name_within, scan
+from popout.batch.ledger import FILE_NAME, Ledger
+from popout.errors import InputError, PopoutError, SettingError
+from popout.io.folders import Omission, scan
 from popout.io.pairing import pair_places
-from popout.io.urls import Place, Url, place
+from popout.storage.location import Compact, Location, as_location, compact, name_within
+from popout.storage.writing import checksum
+
+Input = Location | bytes
+"""Bytes came from standard input."""
 
 
 class Item(NamedTuple):
-    """Local paths are plain strings, since a batch holds one of these for every file."""
-
     name: str
     """The photo's path within its input folder."""
-    sources: tuple[str | Url, ...]
+    stored: tuple[Compact | bytes, ...]
+
+    @classmethod
+    def of(cls, name: str, *sources: Input) -> "Item":
+        return cls(name, tuple(s if isinstance(s, bytes) else compact(s) for s in sources))
+
+    @property
+    def sources(self) -> tuple[Input, ...]:
+        """The photo, and for refinement its map."""
+        return tuple(each if isinstance(each, bytes) else as_location(each) for each in self.stored)
+
+    @property
+    def files(self) -> list[Location]:
+        return [source for source in self.sources if not isinstance(source, bytes)]
 
 
-def photos(inputs: Sequence[str | Url], output: Place | None) -> list[Item]:
-    """Each named file, and each picture in each named folder, once."""
-    if all(given != PIPE and identity(place(given)) is None for given in inputs):
-        raise InputError(f"{inputs[0]}: No such file or directory")
-    items: dict[str | Url, Item] = {}
-    for given in inputs:
-        for item in _items(given, output):
-            photo = item.sources[0]
-            items.setdefault(photo if isinstance(photo, Url) else abspath(photo), item)  # noqa: PTH100
-    return list(items.values())
+class Finder:
+    """Finds the photos among `inputs`, for a run that writes into the folder `output`."""
 
-
-def _items(given: str | Url, output: Place | None) -> Iterator[Item]:
-    root = place(given)
-    if given == PIPE:
-        yield Item("stdin", (PIPE,))
-    elif not is_folder(root):
-        yield Item(root.name, (given,))
-    else:
-        path = None
-        for path in scan(root, _outputs_within(root, output)):
-            yield _item(name_within(root, path).as_posix(), path)
-        if path is None:
-            raise InputError(f"{given}: holds no pictures")
-
-
-def _item(name: str, *sources: Place) -> Item:
-    return Item(name, tuple(each if isinstance(each, Url) else str(each) for each in sources))
-
-
-def photos_with_maps(images: str | Url, maps: str | Url, output: Place | None) -> list[Item]:
-    if PIPE in (images, maps):
-        if images == maps:
-            raise SettingError("only one of the photo and the map can come from standard input")
-        return [Item("stdin" if images == PIPE else place(images).name, (images, maps))]
-    first, second = place(images), place(maps)
-    skips = [_outputs_within(root, output) for root in (first, second)]
-    pairs = pair_places(first, second, skip=lambda folder: any(skip(folder) for skip in skips))
-    return [_item(*each) for each in pairs]
-
-
-def _outputs_within(root: Place, output: Place | None) -> Callable[[Place], bool]:
-    """Tells the subfolders that hold outputs, of this run or an earlier one, and so no inputs."""
-    target = output and identity(output)
-    if output and target and target == identity(root):
-        raise SettingError(
-            f"{output}: is an input folder; write to another, such as a new subfolder"
-        )
-
-    def skip(folder: Place) -> bool:
-        if holds_only_outputs(folder):
-            return True
-        if target and identity(folder) == target and any(entries(folder)):
+    def __init__(self, inputs: Sequence[Input], output: Location | None) -> None:
+        self.omissions: list[Omission] = []
+        self.bystanders: set[Hashable] = set()
+        """The user's pictures in an output folder that lies in an input folder."""
+        self._inputs, self._output = inputs, output
+        self._output_identity = output and output.identity()
+        folders = [each for each in inputs if not isinstance(each, bytes) and each.is_folder()]
+        self._roots = {folder.identity() for folder in folders}
+        self._ledgers: dict[Location, tuple[Ledger, ...]] = {}
+        if self._output_identity in self._roots:
             raise SettingError(
-                f"{output}: lies inside the input folder and holds other files; write to a new one"
+                f"{output}: is an input folder; write to another, such as a new subfolder"
             )
+
+    def photos(self) -> list[Item]:
+        """Each named file, and each picture in each named folder, once."""
+        if not any(isinstance(each, bytes) or each.identity() for each in self._inputs):
+            raise InputError(f"{self._inputs[0]!s}: No such file or directory")
+        items: dict[Compact | bytes, Item] = {}
+        for given in self._inputs:
+            for item in self._items(given):
+                photo = item.stored[0]
+                key = os.path.abspath(photo) if isinstance(photo, str) else photo  # noqa: PTH100
+                items.setdefault(key, item)
+        return list(items.values())
+
+    def _items(self, given: Input) -> Iterator[Item]:
+        if isinstance(given, bytes) or not given.is_folder():
+            yield Item.of(_name_of(given), given)
+            return
+        path = None
+        for path in scan(given, self._passes_over, self.omissions.append):
+            yield Item.of(name_within(given, path).as_posix(), path)
+        if path is None:
+            others = f" that can be read ({self.omissions[-1].path})" if self.omissions else ""
+            raise InputError(f"{given}: holds no pictures{others}")
+
+    def photos_with_maps(self) -> list[Item]:
+        images, maps = self._inputs
+        if isinstance(images, bytes) or isinstance(maps, bytes):
+            return [Item.of(_name_of(images), images, maps)]
+        return [Item.of(*each) for each in pair_places(images, maps, skip=self._passes_over)]
+
+    def _passes_over(self, found: Location) -> bool:
+        """True of this run's output folder, and of each file that is an earlier run's output."""
+        if self._output_identity and found.identity() == self._output_identity:
+            self._set_aside(found)
+            return True
+        return self._is_output(found)
+
+    def _is_output(self, found: Location) -> bool:
+        """Must see a folder before its files. A folder that the user named is taken whole."""
+        ledgers = self._ledgers.get(found.parent, ()) if self._ledgers else ()
+        if not found.is_folder():
+            return any(ledger.wrote(found) for ledger in ledgers)
+        if found.identity() not in self._roots and (ledgers := ledgers + _ledger_in(found)):
+            self._ledgers[found] = ledgers
         return False
 
-    return skip
+    def _set_aside(self, output: Location) -> None:
+        self._is_output(output)
+        ledgers = self._ledgers.get(output, ())
+        for file in scan(output, self._is_output_or_root, self.omissions.append):
+            self.omissions.append(Omission(str(file), "lies in the output folder"))
+            if not any(ledger.knows(file) for ledger in ledgers):
+                self.bystanders.add(file.identity())
+
+    def _is_output_or_root(self, found: Location) -> bool:
+        return found.identity() in self._roots or self._is_output(found)
 
 
-def stems(items: Sequence[Item]) -> list[str]:
-    """A distinct output name for each item. Namesakes keep their extension, then their folders."""
-    names = [posixpath.splitext(item.name)[0] for item in items]
+def _name_of(given: Input) -> str:
+    return "stdin" if isinstance(given, bytes) else given.name
+
+
+def _ledger_in(folder: Location) -> tuple[Ledger, ...]:
+    with suppress(PopoutError, OSError):  # The scan names a folder that cannot be read.
+        if (folder / FILE_NAME).is_file():
+            return (Ledger(folder),)
+    return ()
+
+
+def stems(items: Sequence[Item], legal: Callable[[str], str] = str) -> list[str]:
+    """A distinct output name for each item. Namesakes keep their extension, then their folders.
+
+    `legal` changes a name into one that the output folder can hold.
+    """
+    names = [legal(posixpath.splitext(item.name)[0]) for item in items]
     for index in _clashing(names):
-        names[index] = items[index].name
+        names[index] = legal(items[index].name)
     if clashing := _clashing(names):
-        whole = {index: _whole_path(items[index].sources[0]) for index in clashing}
-        shared = os.path.commonpath([path.parent for path in whole.values()])
-        for index, path in whole.items():
-            names[index] = path.relative_to(shared).as_posix()
+        whole = [_whole_path(items[index]) for index in clashing]
+        levels = zip(*(parts[:-1] for parts in whole), strict=False)
+        shared = len([*takewhile(lambda folders: len({*folders}) == 1, levels)])
+        for index, parts in zip(clashing, whole, strict=True):
+            names[index] = legal("/".join(parts[shared:]))
     while clashing := _clashing(names):
         for number, index in enumerate(clashing, 1):
             names[index] += f"~{number}"
     return names
 
 
-def _whole_path(photo: str | Url) -> PurePath:
-    return photo.as_path() if isinstance(photo, Url) else Path(photo).resolve()
+def _whole_path(item: Item) -> list[str]:
+    """With a drive or a host as its first folder."""
+    photo = item.sources[0]
+    if isinstance(photo, bytes):
+        return [item.name]
+    anchor, *names = photo.resolve().parts
+    return [*re.findall(r"[^\\/:?]+", anchor), *names]
 
 
 def _clashing(names: list[str]) -> list[int]:
@@ -114,23 +161,17 @@ def _clashing(names: list[str]) -> list[int]:
     return [index for index, key in enumerate(keys) if counts[key] > 1]
 
 
-def check_outputs(
-    items: Sequence[Item],
-    names: Sequence[str],
-    destination: Destination,
-    task: Task,
-    replaceable: Callable[[Place], bool],
-) -> None:
-    """Refuses the whole batch if an output would replace an input, or what may be an original."""
-    read = {identity(place(source)) for item in items for source in item.sources if source != PIPE}
-    read = (read | {identity(path) for path in task.files()}) - {None}
-    for item, name in zip(items, names, strict=True):
-        for path in destination.paths(name, task.recipe.tags) or ():
-            if identity(path) in read:
-                raise SettingError(f"{path}: is an input, and would be overwritten")
-            exists = identity(path) is not None
-            beside = exists and identity(path.parent) == identity(place(item.sources[0]).parent)
-            if beside and not replaceable(path):
-                raise SettingError(
-                    f"{path}: lies beside its photo and is no earlier output; --force replaces it"
-                )
+def check_inputs_survive(inputs: Iterable[Input], outputs: Iterable[Location]) -> None:
+    """Refuses the whole batch if an output would replace an input."""
+    read, piped = set(), None
+    for each in inputs:
+        if isinstance(each, bytes):
+            piped = each
+        else:
+            read.add(each.identity())
+    for file in outputs:
+        if (found := file.identity()) is None:
+            continue
+        # A pipe does not tell which file fed it.
+        if found in read or (piped and file.checksum() == checksum(piped)):
+            raise SettingError(f"{file}: is an input, and would be overwritten")

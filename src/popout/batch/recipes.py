@@ -10,12 +10,12 @@ from PIL import Image
 
 from popout.batch.backgrounds import background_of
 from popout.errors import SettingError
-from popout.io.urls import Place
 from popout.outputs.background import backdrop, is_word
 from popout.outputs.cropped import cropped
 from popout.outputs.geometry import Box, aspect_ratio, margin_pixels, pixel_size
 from popout.outputs.objects import kept_count
 from popout.result import TIGHT_MARGIN, Subject
+from popout.storage.location import Location
 
 Facts = dict[str, Any]
 
@@ -37,7 +37,7 @@ class Recipe(ABC):
         """Whether every picture needs a format with alpha."""
         return False
 
-    def files(self) -> list[Place]:
+    def files(self) -> list[Location]:
         """What it reads besides the photo."""
         return []
 
@@ -59,8 +59,10 @@ class Recipe(ABC):
 
 
 def _common_facts(subject: Subject) -> Facts:
+    frames = subject.photo.frames
     return {
         "size": list(subject.photo.size),
+        **({"frames": frames} if frames > 1 else {}),
         "found": subject.found,
         "confidence": round(subject.confidence, 3),
         "focus": list(subject.focus),
@@ -86,7 +88,7 @@ class MapRecipe(Recipe):
 
 @dataclass(frozen=True)
 class CutoutRecipe(Recipe):
-    background: str | bytes | Place = "transparent"
+    background: str | bytes | Location = "transparent"
     """A colour, `blur` or `transparent`, or a picture. Text is never taken for a file's name."""
     trim: bool = False
     margin: str | None = None
@@ -103,7 +105,7 @@ class CutoutRecipe(Recipe):
     def transparent(self) -> bool:
         return isinstance(self.background, str) and backdrop(self.background) is None
 
-    def files(self) -> list[Place]:
+    def files(self) -> list[Location]:
         return [] if isinstance(self.background, str | bytes) else [self.background]
 
     def absolute(self) -> Self:

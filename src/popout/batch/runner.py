@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import islice
 from typing import Protocol
 
@@ -9,13 +10,15 @@ import cv2
 
 from popout.ahead import ahead
 from popout.batch.jobs import Job, Record, Task, run
-from popout.batch.ledger import Ledger
+from popout.batch.ledger import Ledger, inputs_digest, settings_digest
 
 # Records come in order, so this many groups for each thread hide a slow file among quick ones.
 _GROUPS_A_THREAD = 8
 
 Awaited = Callable[[], list[Record]]
 """Waits for a group of jobs, and gives their records."""
+OnRecord = Callable[[Job, Record], Record]
+"""Sees each record as early as can be, on any thread, and hands it on."""
 
 
 class Workers(Protocol):
@@ -25,7 +28,7 @@ class Workers(Protocol):
     def group_size(self) -> int:
         """How many jobs to submit together next."""
 
-    def submit(self, jobs: list[Job]) -> Awaited: ...
+    def submit(self, jobs: list[Job], on_record: OnRecord) -> Awaited: ...
 
     def close(self) -> None:
         """Drops the jobs that have not started."""
@@ -48,38 +51,46 @@ class Threads:
     def group_size(self) -> int:
         return 1
 
-    def submit(self, jobs: list[Job]) -> Awaited:
-        return self._pool.submit(lambda: [run(job, self._cores_a_job) for job in jobs]).result
+    def submit(self, jobs: list[Job], on_record: OnRecord) -> Awaited:
+        def records() -> list[Record]:
+            return [on_record(job, run(job, self._cores_a_job)) for job in jobs]
+
+        return self._pool.submit(records).result
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
 
 def run_all(
-    jobs: Iterable[Job], workers: Workers, ledger: Ledger | None = None, *, force: bool = False
+    jobs: Iterable[Job], workers: Workers, ledger: Ledger | None = None, *, redo: bool = False
 ) -> Iterator[Record]:
     """A record for each job, in order, with only a few groups for each thread submitted at a time.
 
-    Jobs that the ledger knows as finished are skipped, unless `force`.
+    The jobs share one task. Those that the ledger knows as finished are skipped, unless `redo`.
     """
+    settings = cache(settings_digest)
 
-    def submitted(group: list[Job]) -> Iterator[Record]:
-        keyed = [(ledger.inputs_of(job) if ledger else b"", job) for job in group]
-        earlier = [ledger.finished(*each) if ledger and not force else None for each in keyed]
+    def submitted(group: list[Job]) -> Awaited:
+        if ledger is None:
+            return workers.submit(group, lambda _, record: record)
+        inputs = {job.files: inputs_digest(settings(job.task), job) for job in group}
+
+        def noted(job: Job, record: Record) -> Record:
+            if record.status == "done":
+                ledger.add(inputs[job.files], job, record)
+            return record
+
+        earlier = [None if redo else ledger.finished(inputs[job.files], job) for job in group]
         due = [job for job, record in zip(group, earlier, strict=True) if record is None]
-        return collected(keyed, earlier, workers.submit(due) if due else list)
+        awaited = workers.submit([*map(ledger.with_receipts, due)], noted) if due else list
 
-    def collected(
-        keyed: list[tuple[bytes, Job]], earlier: list[Record | None], awaited: Awaited
-    ) -> Iterator[Record]:
-        fresh = iter(awaited())
-        for (inputs, job), skipped in zip(keyed, earlier, strict=True):
-            record = skipped or next(fresh)
-            if ledger and record.status == "done":
-                ledger.add(inputs, job, record)
-            yield record
+        def records() -> list[Record]:
+            fresh = iter(awaited())
+            return [skipped or next(fresh) for skipped in earlier]
+
+        return records
 
     remaining = iter(jobs)
     groups = iter(lambda: list(islice(remaining, workers.group_size())), [])
     for records in ahead(map(submitted, groups), lambda: _GROUPS_A_THREAD * workers.threads()):
-        yield from records
+        yield from records()

@@ -1,7 +1,11 @@
 """The `popout` command. Each module of `commands` holds one subcommand, named like the module."""
 
 import atexit
+import errno
 import gc
+import glob
+import io
+import os
 import pkgutil
 import sys
 import warnings
@@ -11,9 +15,8 @@ from typing import Annotated
 import typer
 
 from popout.cli import commands
-from popout.cli.terminal import complain
-from popout.cli.waiting import announce_compiling
-from popout.errors import PopoutError, SettingError
+from popout.cli.terminal import complain, prepare_streams, show_notices
+from popout.errors import PopoutError, SettingError, explained, is_out_of_memory
 
 FAILURE, MISUSE = 1, 2
 
@@ -55,9 +58,49 @@ def main(arguments: list[str] | None = None) -> None:
     warnings.filterwarnings("ignore", module=r"PIL\.")
     # Collecting Numba's many objects at exit would take a quarter of a one-photo run.
     atexit.register(gc.freeze)
-    announce_compiling()
+    prepare_streams()
+    show_notices()
+    if arguments is None:
+        arguments = expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
     try:
-        application()(arguments, prog_name="popout")
-    except PopoutError as error:
-        complain(str(error))
+        try:
+            application()(arguments, prog_name="popout")
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except OSError as error:
+        complain(_about_the_system(error))
+        sys.exit(FAILURE)
+    except Exception as error:
+        if not (isinstance(error, PopoutError) or is_out_of_memory(error)):
+            raise
+        complain(explained(error))
         sys.exit(MISUSE if isinstance(error, SettingError) else FAILURE)
+
+
+def expanded(arguments: list[str]) -> list[str]:
+    """With `~`, `*` and `?` expanded, which the shells of Windows leave to each program.
+
+    Typer's own expansion also gives a meaning to brackets, `$` and `%`, which names may hold.
+    """
+    return [
+        match
+        for argument in map(os.path.expanduser, arguments)
+        for match in _matches(argument) or [argument]
+    ]
+
+
+def _matches(pattern: str) -> list[str]:
+    if not {"*", "?"} & {*pattern}:
+        return []
+    return sorted(glob.glob(pattern.replace("[", "[[]"), recursive=True))  # noqa: PTH207
+
+
+def _about_the_system(error: OSError) -> str:
+    """Files are read and written under guards of their own, so a nameless one is the output."""
+    name = error.filename
+    if name is None and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE):
+        name = "standard output"
+        sys.stdout = io.StringIO()  # Or Python would try again as it exits, and say so.
+    cause = error.strerror or str(error)
+    return f"{name}: {cause}" if name else cause

@@ -2,6 +2,8 @@
 
 import sys
 from contextlib import ExitStack, closing
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import typer
@@ -18,10 +20,9 @@ from popout.cli.report import Report
 from popout.cli.terminal import progress, say
 from popout.errors import SettingError
 from popout.extras import require_extra
-from popout.io.folders import is_folder
-from popout.io.urls import Place, Url, located, place
 from popout.networks.hardware import available_threads
 from popout.parameters import parsed_settings
+from popout.storage.location import parse_location
 
 if TYPE_CHECKING:
     from popout.batch.cluster import Cluster
@@ -29,48 +30,61 @@ if TYPE_CHECKING:
 
 def run(texts: list[str], recipe: Recipe, batch: Batch, finding: Finding | None) -> None:
     """`texts` name photos and folders. Without `finding`, they name photos and then their maps."""
-    inputs = [located(text) for text in texts]
-    named = inputs if finding else inputs[:1]
-    one_photo = len(named) == 1 and not is_folder(place(named[0]))
+    named = texts if finding else texts[:1]
+    one_photo = len(named) == 1 and not parse_location(named[0]).is_folder()
     destination = _destination(batch, texts, recipe, one_photo=one_photo)
     task = Task(_analysis(batch, finding), recipe, destination.format, batch.quality)
     with ExitStack() as stack:
         # Before the plan, which may take minutes.
         cluster = _cluster(batch, texts, stack)
-        if finding:
-            items = plan.photos(inputs, destination.folder)
-        else:
-            items = plan.photos_with_maps(inputs[0], inputs[1], destination.folder)
-        names = plan.stems(items)
-        ledger = Ledger(destination.folder, task) if destination.folder else None
-        replaceable = ledger.wrote if ledger and not batch.force else lambda _: True
-        plan.check_outputs(items, names, destination, task, replaceable)
+        finder = plan.Finder(_inputs(texts, paired=not finding), destination.folder)
+        items = finder.photos() if finding else finder.photos_with_maps()
+        names = plan.stems(items, destination.path.legal_name)
+        plan.check_inputs_survive(
+            chain(task.files(), (source for item in items for source in item.sources)),
+            (file for name in names for file in destination.files(name, recipe.tags)),
+        )
+        ledger = _ledger(destination, recipe, stack)
 
         workers: Workers
         if cluster:
             workers = cluster
-            samples = {place(source) for item in (items[0], items[-1]) for source in item.sources}
-            cluster.prepare(task, [*samples], len(items))
+            cluster.prepare(task, [*{*items[0].files, *items[-1].files}], len(items))
         else:
             workers = Threads(task, batch.jobs or available_threads(), len(items))
             stack.callback(workers.close)
         if ledger:
             ledger.begin()
-            stack.callback(ledger.close)
         if cluster and destination.kind in ("file", "folder"):
             cluster.share(destination.folder or destination.path.parent)
 
+        outputs = partial(destination.outputs, force=batch.force, bystanders=finder.bystanders)
         jobs = (
-            Job(task, tuple(map(_source, item.sources)), destination.paths(name, recipe.tags))
+            Job(task, item.sources, outputs(name, recipe.tags))
             for item, name in zip(items, names, strict=True)
         )
-        report = Report(len(items), as_json=batch.as_json, boxes=destination.kind == "nowhere")
+        boxes = destination.kind == "nowhere"
+        report = Report(len(items), finder.omissions, as_json=batch.as_json, boxes=boxes)
+        redo = batch.force or not destination.folder
         with closing(report), progress("Photos", len(items)) as advance:
-            for record in run_all(jobs, workers, ledger, force=batch.force):
+            for record in run_all(jobs, workers, ledger, redo=redo):
                 report.add(record)
                 advance()
     if report.failed:
         raise typer.Exit(1)
+
+
+def _inputs(texts: list[str], *, paired: bool) -> list[plan.Input]:
+    if paired and texts == [PIPE, PIPE]:
+        raise SettingError("only one of the photo and the map can come from standard input")
+    piped = sys.stdin.buffer.read() if PIPE in texts else b""
+    return [piped if text == PIPE else parse_location(text) for text in texts]
+
+
+def _ledger(destination: Destination, recipe: Recipe, stack: ExitStack) -> Ledger | None:
+    """Open it before the threads start, so that it closes after their last job."""
+    folder = destination.ledger_folder(recipe.tags)
+    return None if folder is None else stack.enter_context(closing(Ledger(folder)))
 
 
 def _destination(batch: Batch, texts: list[str], recipe: Recipe, *, one_photo: bool) -> Destination:
@@ -92,7 +106,7 @@ def _analysis(batch: Batch, finding: Finding | None) -> Analysis:
     chosen = finding or Finding()
     return Analysis(
         chosen.method,
-        None if chosen.model is None else place(located(chosen.model)),
+        None if chosen.model is None else parse_location(chosen.model),
         chosen.refine,
         batch.preset,
         chosen.device,
@@ -115,7 +129,3 @@ def _cluster(batch: Batch, texts: list[str], stack: ExitStack) -> "Cluster | Non
     from popout.batch.cluster import Cluster
 
     return stack.enter_context(closing(Cluster(batch.scheduler, say)))
-
-
-def _source(name: str | Url) -> Place | bytes:
-    return sys.stdin.buffer.read() if name == PIPE else place(name)

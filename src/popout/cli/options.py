@@ -53,9 +53,17 @@ Quality = Annotated[
     int, Option("--quality", min=1, max=100, metavar="N", help="Of WebP, AVIF and JPEG.")
 ]
 Keep = Annotated[
-    str, Option("--keep", metavar="largest|all|N", help="Which of the subject's objects to keep.")
+    str,
+    Option(
+        "--keep",
+        metavar="largest|all|N",
+        help="Keep all of the subject's objects, only the largest, or the N largest.",
+    ),
 ]
-Force = Annotated[bool, Option("--force", help="Redo the work that is finished already.")]
+Force = Annotated[
+    bool,
+    Option("--force", help="Redo finished work, and replace whatever is in an output's place."),
+]
 MaxMegapixels = Annotated[
     float, Option("--max-megapixels", min=0, metavar="N", help="Refuse larger photos.")
 ]

@@ -2,42 +2,72 @@
 
 import json
 import sys
+from bisect import insort
 from collections import Counter
+from collections.abc import Sequence
 
 from popout.batch.jobs import Record
 from popout.cli.terminal import complain, say
+from popout.io.folders import Omission
 from popout.io.text import printable
 from popout.result import DOUBTFUL_BELOW
 
 _MOST_NAMED = 20
 
 
+class _Section:
+    """A list in the summary. It keeps only the lines that come first, by rank and then as added."""
+
+    def __init__(self, heading: str, hint: str = "; --json lists all") -> None:
+        self._heading, self._hint = heading, hint
+        self._lines: list[tuple[float, int, str]] = []
+        self._count = 0
+
+    def add(self, line: str, rank: float = 0) -> None:
+        self._count += 1
+        insort(self._lines, (rank, self._count, line))
+        del self._lines[_MOST_NAMED:]
+
+    def show(self) -> None:
+        if self._lines:
+            say(f"{self._heading}:")
+        for *_, line in self._lines:
+            say(f"  {line}")
+        if self._count > len(self._lines):
+            say(f"  and {self._count - len(self._lines)} more{self._hint}")
+
+
 class Report:
     """Prints each record as it comes, and keeps only what the summary needs."""
 
-    def __init__(self, total: int, *, as_json: bool, boxes: bool) -> None:
+    def __init__(
+        self, total: int, omissions: Sequence[Omission], *, as_json: bool, boxes: bool
+    ) -> None:
         self._total, self._as_json, self._boxes = total, as_json, boxes
         self._counts: Counter[str] = Counter()
-        self._failures: list[str] = []
-        self._doubtful_count = 0
-        self._most_doubtful: list[tuple[float, str]] = []
+        self._failures = _Section("Failed")
+        self._left_out = _Section("Left out", hint="")
+        self._animated = _Section("Only the first frame or page was used")
+        self._doubtful = _Section("Doubtful, worth a look")
+        for path, cause, is_failure in omissions:
+            self._left_out.add(f"{path} ({cause})", rank=not is_failure)
+        self.failed = any(omission.is_failure for omission in omissions)
         if as_json:
             print("[")
-
-    @property
-    def failed(self) -> bool:
-        return bool(self._counts["failed"])
 
     def add(self, record: Record) -> None:
         self._print(record)
         self._counts[record.status] += 1
         if record.error is not None:
+            self.failed = True
             complain(record.error)
-            self._failures = [*self._failures, record.input][:_MOST_NAMED]
-        elif record.facts["confidence"] < DOUBTFUL_BELOW:
-            self._doubtful_count += 1
-            doubt = (record.facts["confidence"], record.input)
-            self._most_doubtful = sorted([*self._most_doubtful, doubt])[:_MOST_NAMED]
+            self._failures.add(record.input)
+            return
+        if frames := record.facts.get("frames"):
+            self._animated.add(f"{record.input} (of {frames})")
+        if (confidence := record.facts["confidence"]) < DOUBTFUL_BELOW:
+            doubt = f"confidence {confidence:.2f}" if confidence else "no clear subject"
+            self._doubtful.add(f"{record.input} ({doubt})", rank=confidence)
 
     def _print(self, record: Record) -> None:
         if record.picture is not None:
@@ -57,18 +87,6 @@ class Report:
             counts = {**self._counts, "not reached": self._total - self._counts.total()}
             told = ", ".join(f"{count} {status}" for status, count in counts.items() if count)
             say(f"{self._total} photos: {told}")
-            _list("Failed", self._failures, self._counts["failed"])
-        doubts = [
-            f"{name} ({f'confidence {confidence:.2f}' if confidence else 'no clear subject'})"
-            for confidence, name in self._most_doubtful
-        ]
-        _list("Doubtful, worth a look", doubts, self._doubtful_count)
-
-
-def _list(heading: str, lines: list[str], count: int) -> None:
-    if lines:
-        say(f"{heading}:")
-    for line in lines:
-        say(f"  {line}")
-    if count > len(lines):
-        say(f"  and {count - len(lines)} more; --json lists all")
+            self._failures.show()
+        for section in (self._left_out, self._animated, self._doubtful):
+            section.show()

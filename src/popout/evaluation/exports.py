@@ -9,9 +9,8 @@ from popout.evaluation.entry import Entry
 from popout.evaluation.per_image import per_image_csv
 from popout.evaluation.tables import latex_table, markdown_table
 from popout.extras import require_extra
-from popout.io.atomic import atomic_file, write_atomically
 from popout.io.formats import extensions
-from popout.io.writable import check_writable
+from popout.storage.writing import check_named_file, named_file, write_named_file
 
 PLOT_NAMES = ("precision-recall", "f-measure", "intervals", "time")
 PLOT_FORMATS = ("svg", "png")
@@ -63,8 +62,8 @@ class Exports:
         svgs = {name: plot.encoded("svg") for name, plot in plots.items()}
         if self.plots:
             for name, plot in plots.items():
-                write_atomically(self.plots / f"{name}.svg", svgs[name])
-                write_atomically(self.plots / f"{name}.png", plot.encoded("png"))
+                write_named_file(self.plots / f"{name}.svg", svgs[name])
+                write_named_file(self.plots / f"{name}.png", plot.encoded("png"))
         if self.report:
             from popout.evaluation.report import html_report
 
@@ -93,11 +92,11 @@ def _is_our_plot(path: Path) -> bool:
 def _check_distinct_files(targets: Iterable[tuple[str, Path]]) -> None:
     taken: dict[Path, str] = {}
     for option, path in targets:
-        check_writable(path, f"--{option}")
+        check_named_file(path, f"--{option}")
         if (other := taken.setdefault(path.resolve(), option)) != option:
             raise SettingError(f"{path}: --{other} and --{option} need a file each")
 
 
 def _write_text(path: Path, pieces: Iterable[str]) -> None:
-    with atomic_file(path) as file:
+    with named_file(path) as file:
         file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)

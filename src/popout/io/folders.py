@@ -1,89 +1,65 @@
-"""Finding the pictures in a folder, and telling files apart, on a disk or behind a URL."""
+"""Finding the pictures in a folder."""
 
-import os
-import stat
+import logging
+import posixpath
 from collections.abc import Callable, Hashable, Iterator
-from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from popout.errors import InputError
 from popout.io.formats import extensions
-from popout.io.urls import Place, SomePlace, Url
+from popout.storage.location import AnyPath, as_location, identity
 
-Stamp = tuple[int | str | None, ...]
+_LOOP = "a link that leads in a circle"
+
+
+class Omission(NamedTuple):
+    """Something that a scan left out, though it may be or hold a picture."""
+
+    path: str
+    cause: str
+    is_failure: bool = False
+    """Whether it could not be read, rather than being no photo."""
+
+
+def _warn(omission: Omission) -> None:
+    logging.getLogger(__name__).warning("%s: left out: %s", omission.path, omission.cause)
 
 
 def scan(
-    folder: SomePlace, skip: Callable[[SomePlace], bool] = lambda _: False
-) -> Iterator[SomePlace]:
+    folder: AnyPath,
+    skip: Callable[[AnyPath], bool] = lambda _: False,
+    omitted: Callable[[Omission], None] = _warn,
+) -> Iterator[AnyPath]:
     """The visible pictures below `folder`, in name order, each folder's own files first.
 
-    Subfolders for which `skip` is true are left out. Links are followed, but not in circles.
+    Pictures and subfolders for which `skip` is true are passed over. Links are followed, but not
+    in circles. `omitted` is told of whatever else is left out; by default it logs a warning.
     """
-    return _scan(folder, skip, ancestors=frozenset())
-
-
-def _scan(
-    folder: SomePlace, skip: Callable[[SomePlace], bool], ancestors: frozenset[Place]
-) -> Iterator[SomePlace]:
-    real = folder.resolve()
-    if real in ancestors:
-        return
-    visible = sorted(entry for entry in entries(folder) if not entry[0].startswith("."))
-    for name, is_subfolder in visible:
-        if not is_subfolder and Path(name).suffix.lower() in extensions():
-            yield folder / name
-    for name, is_subfolder in visible:
-        if is_subfolder and not skip(folder / name):
-            yield from _scan(folder / name, skip, ancestors | {real})
-
-
-def entries(folder: Place) -> Iterator[tuple[str, bool]]:
-    """Each name in a folder, and whether it is that of a folder."""
-    if isinstance(folder, Url):
-        yield from ((name, False) for name, url in folder.entries().items() if url.is_file())
-        yield from ((name, True) for name, url in folder.entries().items() if url.is_dir())
-        return
-    try:
-        with os.scandir(folder) as found:
-            yield from ((entry.name, entry.is_dir()) for entry in found)
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from error
-
-
-def name_within(folder: Place, path: Place) -> PurePath:
-    return PurePath(*path.parts[len(folder.parts) :])
-
-
-def is_folder(path: Place) -> bool:
-    if isinstance(path, Url):
-        return path.is_dir()
-    status = _status(path)
-    return status is not None and stat.S_ISDIR(status.st_mode)
-
-
-def stamp(path: Place) -> Stamp | None:
-    """The size, then what else changes when a file is edited or replaced. None without a file."""
-    if isinstance(path, Url):
-        return path.stamp()
-    status = _status(path)
-    return status and (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-def current_stamp(path: Place) -> Stamp | None:
-    """Like `stamp`, but never from an earlier listing."""
-    return stamp(path.afresh() if isinstance(path, Url) else path)
-
-
-def identity(path: Place) -> Hashable | None:
-    """The same for all names of one file, links included. None if there is no such file."""
-    if isinstance(path, Url):
-        return path.identity()
-    status = _status(path)
-    return status and status.st_dev << 128 | status.st_ino
-
-
-def _status(path: Path) -> os.stat_result | None:
-    try:
-        return path.stat()
-    except OSError:
-        return None
+    pending: list[tuple[AnyPath, frozenset[Hashable]]] = [(folder, frozenset())]
+    while pending:
+        current, ancestors = pending.pop()
+        if (own := identity(current)) in ancestors:
+            omitted(Omission(str(current), _LOOP))
+            continue
+        try:
+            entries = sorted(as_location(current).entries())
+        except InputError as error:
+            if not ancestors:
+                raise
+            omitted(Omission(str(current), str(error).removeprefix(f"{current}: "), True))
+            continue
+        subfolders = []
+        for name, kind in entries:
+            if name.startswith("."):
+                continue
+            if kind == "loop":
+                omitted(Omission(str(current / name), _LOOP))
+            elif kind == "folder":
+                subfolders.append(current / name)
+            elif posixpath.splitext(name)[1].lower() in extensions():
+                if kind == "special":
+                    omitted(Omission(str(current / name), "not a plain file"))
+                elif not skip(path := current / name):
+                    yield path
+        lineage = ancestors | {own} - {None}
+        pending += [(each, lineage) for each in reversed(subfolders) if not skip(each)]

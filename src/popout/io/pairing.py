@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from popout.errors import InputError
-from popout.io.folders import identity, name_within, scan
-from popout.io.urls import Place, SomePlace
+from popout.io.folders import scan
+from popout.storage.location import AnyPath, Location, identity, name_within
 
 # As in a_mask, a-gt or a.RC. A tag starts with a letter, so that a_2 is no partner of a.
 _TAG = re.compile(r"[_\-. ][^\W\d_]")
@@ -42,12 +42,12 @@ def pair(
 
 
 def pair_places(
-    first: SomePlace,
-    second: SomePlace,
+    first: AnyPath,
+    second: AnyPath,
     *,
     allow_spare_first: bool = False,
-    skip: Callable[[SomePlace], bool] = lambda _: False,
-) -> list[tuple[str, SomePlace, SomePlace]]:
+    skip: Callable[[AnyPath], bool] = lambda _: False,
+) -> list[tuple[str, AnyPath, AnyPath]]:
     """The fields of what `pair` gives, for URLs too. `skip` leaves subfolders out."""
     if first.is_file() and second.is_file():
         return [(first.name, first, second)]
@@ -105,8 +105,8 @@ def pair_maps(
 
 
 def _listed(
-    root: SomePlace, others: list[SomePlace], skip: Callable[[SomePlace], bool] = lambda _: False
-) -> dict[SomePlace, PurePath]:
+    root: AnyPath, others: list[AnyPath], skip: Callable[[AnyPath], bool] = lambda _: False
+) -> dict[AnyPath, PurePath]:
     """Each picture with its name within `root`, leaving out those `others` that lie inside."""
     if root.is_file():
         return {root: PurePath(root.name)}
@@ -143,18 +143,18 @@ def _shared_tag(names: list[PurePath]) -> str:
 
 
 def _matched(
-    firsts: dict[SomePlace, PurePath], seconds: dict[SomePlace, PurePath]
-) -> tuple[dict[SomePlace, SomePlace], list[SomePlace]]:
+    firsts: dict[AnyPath, PurePath], seconds: dict[AnyPath, PurePath]
+) -> tuple[dict[AnyPath, AnyPath], list[AnyPath]]:
     """The partner of each first file that has one, and the second files that have none."""
     tag = _shared_tag(list(firsts.values()))
     if len(firsts) == 1 and _shared_tag(list(seconds.values())):
         tag = ""  # One name shows no pattern: cat_left is no partner of cat_right.
-    known: dict[str, list[SomePlace]] = defaultdict(list)
+    known: dict[str, list[AnyPath]] = defaultdict(list)
     for path, name in firsts.items():
         stem = next(_stems(name))
         for key in {_key(name), stem, stem.removesuffix(tag)}:
             known[key].append(path)
-    partners: dict[SomePlace, SomePlace] = {}
+    partners: dict[AnyPath, AnyPath] = {}
     strays = []
     for path, name in seconds.items():
         owners = next((known[stem] for stem in _stems(name) if stem in known), [])
@@ -167,9 +167,9 @@ def _matched(
     return partners, strays
 
 
-def _masks_among(names: dict[SomePlace, PurePath]) -> dict[SomePlace, PurePath]:
+def _masks_among(names: dict[AnyPath, PurePath]) -> dict[AnyPath, PurePath]:
     """In a folder of both kinds: the lossless one of two namesakes, or the one with a tag."""
-    namesakes: dict[str, list[SomePlace]] = defaultdict(list)
+    namesakes: dict[str, list[AnyPath]] = defaultdict(list)
     for path, name in names.items():
         namesakes[next(_stems(name))].append(path)
     masks = set()
@@ -191,11 +191,11 @@ def _photos_and_masks(
     return {path: name for path, name in names.items() if path not in masks}, masks
 
 
-def _mask_likelihood(path: Place) -> int:
+def _mask_likelihood(path: Path | Location) -> int:
     suffix = path.suffix.lower()
     return _LIKELIEST_MASK_LAST.index(suffix) if suffix in _LIKELIEST_MASK_LAST else -1
 
 
-def _unpaired(paths: Sequence[Place], searched: Place) -> InputError:
+def _unpaired(paths: Sequence[Path | Location], searched: Path | Location) -> InputError:
     others = f" (nor have {len(paths) - 1} more files)" if len(paths) > 1 else ""
     return InputError(f"{paths[0]}: has no partner in {searched}{others}")

@@ -10,7 +10,6 @@ import numpy as np
 from popout.arrays import Floats
 from popout.detectors.base import Prior
 from popout.errors import ModelError, PopoutError, SettingError
-from popout.io.folders import identity, stamp
 from popout.learning import model_file
 from popout.learning.classifier import Classifier
 from popout.learning.cues import pixel_cues, transferred
@@ -23,6 +22,7 @@ from popout.learning.views import views_of
 from popout.networks.hardware import Hardware
 from popout.once import once
 from popout.scene import Scene
+from popout.storage.local import LocalPath
 
 _PARTS = ("matcher", "classifier", "windows", "pixels")
 
@@ -78,8 +78,8 @@ class Model:
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Model":
         """The model in a file. It is read again only if the file has changed."""
-        file = Path(path)
-        return _read(file, (identity(file), stamp(file)))
+        file = LocalPath(path)
+        return _read(file, (file.identity(), file.stamp()))
 
     def prior(self, hardware: Hardware) -> Prior:
         """Get ready to run, as a detector's `load` does."""

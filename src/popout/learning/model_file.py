@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from popout.errors import ModelError
-from popout.io.atomic import write_atomically
 from popout.learning.cues import CUES
 from popout.learning.descriptors import DESCRIPTORS
 from popout.learning.layout import DETAIL_RANGE, LARGEST_SIDE, SMALLEST_SIDE
 from popout.learning.sample import FOLDS
 from popout.learning.validation import THRESHOLDS
+from popout.storage.writing import write_named_file
 
 VERSION = 1
 KEY = "popout"
@@ -94,7 +94,7 @@ def write(path: Path, facts: Mapping[str, Any], groups: Mapping[str, Arrays]) ->
         for name, array in members.items()
     }
     header = {"version": VERSION, "sha256": _checksum(facts, arrays), "facts": facts}
-    write_atomically(path, safetensors.numpy.save(arrays, {KEY: json.dumps(header)}))
+    write_named_file(path, safetensors.numpy.save(arrays, {KEY: json.dumps(header)}))
 
 
 def read(path: Path) -> tuple[dict[str, Any], dict[str, Arrays]]:

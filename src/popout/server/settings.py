@@ -8,6 +8,7 @@ from popout.detectors import DEFAULT_METHOD, detector_class, method_names
 from popout.errors import SettingError
 from popout.parameters import unknown
 from popout.server import defaults
+from popout.storage.local import LocalPath
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Settings:
             raise unknown("model", model, self.models)
         if method is not None:
             _refuse_free_text(method, dict(parameters))
-        file = None if model is None else self.models[model]
+        file = None if model is None else LocalPath(self.models[model])
         return Analysis(method, file, refine, preset, self.device, self.max_megapixels, parameters)
 
     def refinement(

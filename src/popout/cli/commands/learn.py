@@ -11,7 +11,7 @@ from popout.cli import options
 from popout.cli.terminal import progress
 from popout.errors import ModelError, SettingError
 from popout.io.text import printable
-from popout.io.writable import check_writable
+from popout.storage.writing import check_named_file
 
 if TYPE_CHECKING:
     from popout.learning import Model
@@ -79,7 +79,7 @@ def _check_destination(output: Path) -> None:
     """Fail before the wait. Only a model is replaced, so that no slip destroys a photo or mask."""
     from popout.learning import Model
 
-    check_writable(output, "-o")
+    check_named_file(output, "-o")
     if output.is_file() and output.suffix != ".popout" and output.stat().st_size:
         try:
             Model.load(output)

@@ -9,49 +9,55 @@ from dataclasses import dataclass
 
 import cv2
 
+from popout.batch.fingerprints import installation
 from popout.batch.jobs import Job, Record, Task, run
 from popout.errors import PopoutError
-from popout.io.folders import current_stamp
-from popout.io.urls import Place
 from popout.once import once
+from popout.storage.location import Location
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
-class Witness:
+class SharedFileCheck:
     """A file of the client's. A worker that lacks it is looking at another disk or store."""
 
-    file: Place
+    file: Location
     size: object
-    stands_for: Place
+    stands_for: Location
 
 
 @dataclass(frozen=True)
-class Parcel:
+class JobBatch:
+    installation: str
     task: Task
-    witnesses: tuple[Witness, ...]
+    checks: tuple[SharedFileCheck, ...]
     jobs: list[Job]
 
 
 @dataclass(frozen=True)
-class Answer:
+class BatchResult:
     records: list[Record]
     seconds: float
 
 
-def answer(pickled_parcel: bytes) -> bytes:
-    """A pickled `Answer`, or the pickled `PopoutError` that ends the run."""
-    parcel: Parcel = pickle.loads(pickled_parcel)
+def run_batch(pickled_batch: bytes) -> bytes:
+    """A pickled `BatchResult`, or the pickled `PopoutError` that ends the run."""
+    batch: JobBatch = pickle.loads(pickled_batch)
     try:
-        _check_witnesses(parcel.witnesses)
+        if batch.installation != installation():
+            raise PopoutError(
+                f"the worker on {socket.gethostname()} has other weights than this machine; "
+                "install the same popout on both"
+            )
+        _check_shared_files(batch.checks)
         _tune_process()
-        parcel.task.analysis.pipeline(threads=1)
+        batch.task.analysis.pipeline(threads=1)
     except PopoutError as error:
         return pickle.dumps(error)
     started = time.perf_counter()
-    records = [run(job, threads=1) for job in parcel.jobs]
-    return pickle.dumps(Answer(records, time.perf_counter() - started))
+    records = [run(job, threads=1) for job in batch.jobs]
+    return pickle.dumps(BatchResult(records, time.perf_counter() - started))
 
 
 @once
@@ -66,11 +72,11 @@ def _tune_process() -> None:
 
 
 @once
-def _check_witnesses(witnesses: tuple[Witness, ...]) -> None:
-    for witness in witnesses:
-        stamp = current_stamp(witness.file)
-        if stamp is None or stamp[0] != witness.size:
+def _check_shared_files(checks: tuple[SharedFileCheck, ...]) -> None:
+    for check in checks:
+        stamp = check.file.afresh().stamp()
+        if stamp is None or stamp[0] != check.size:
             raise PopoutError(
-                f"{witness.stands_for}: the worker on {socket.gethostname()} does not see what is "
+                f"{check.stands_for}: the worker on {socket.gethostname()} does not see what is "
                 "here; use a disk that all machines mount at the same path, or a URL"
             )

@@ -1,25 +1,32 @@
-"""Files that fsspec reaches, with the few methods of `Path` that a batch needs."""
+"""Files that fsspec reaches, with the methods of a `Location`."""
 
+import hashlib
 import posixpath
 import re
 import secrets
 import string
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple, TypeVar
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from popout.errors import InputError, SettingError
 from popout.extras import require_extra
+from popout.storage.entries import Entry, Stamp, temporary_name
 
 _URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+_-]+)://([^/]*)/?(.*)", re.DOTALL)
 _WEB = ("http", "https")
+# `trust_env` obeys HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
+_WEB_OPTIONS = {"encoded": True, "client_kwargs": {"trust_env": True}}
 # Here an upload appears whole or not at all, and there are no folders to make.
 _OBJECT_STORES = ("s3", "gs", "abfs")
 _ALIASES = {"s3a": "s3", "gcs": "gs", "az": "abfs", "abfss": "abfs", "ssh": "sftp"}
 # Each store has its own name for what changes with a file's content.
 _VERSIONS = ("ETag", "etag", "mtime", "Last-Modified", "modify", "modificationTime")
+_BUSY = (408, 429, 500, 502, 503, 504)
+_SECONDS_BEFORE_RETRIES = (0.5, 2.0, 8.0)
 
 
 class _Status(NamedTuple):
@@ -44,6 +51,7 @@ class Url:
     """
 
     __slots__ = ("_entries", "_key", "_origin", "_query", "_status")
+    can_append = False
 
     def __init__(
         self, origin: str, key: str, query: str = "", status: _Status | None = None
@@ -68,7 +76,7 @@ class Url:
 
     def __truediv__(self, names: str) -> "Url":
         name, _, rest = names.partition("/")
-        child = self.entries().get(name) or self._child(name, _Status())
+        child = self._children().get(name) or self._child(name, _Status())
         return child / rest if rest else child
 
     def _child(self, name: str, status: _Status | None) -> "Url":
@@ -93,26 +101,26 @@ class Url:
         """A web address is one file, and can only be read."""
         return self._scheme in _WEB
 
-    def as_path(self) -> PurePosixPath:
+    def _as_path(self) -> PurePosixPath:
         """The host and the names below it, fit to be the names of local folders."""
         key = unquote(self._key).replace("\0", "") if self.is_web else self._key
         return PurePosixPath(posixpath.normpath(f"/{self._host}/{key}"))
 
     @property
     def parts(self) -> tuple[str, ...]:
-        return self.as_path().parts
+        return self._as_path().parts
 
     @property
     def name(self) -> str:
-        return self.as_path().name
+        return self._as_path().name
 
     @property
     def stem(self) -> str:
-        return self.as_path().stem
+        return self._as_path().stem
 
     @property
     def suffix(self) -> str:
-        return self.as_path().suffix
+        return self._as_path().suffix
 
     @property
     def parent(self) -> "Url":
@@ -124,22 +132,30 @@ class Url:
     def absolute(self) -> "Url":
         return self
 
-    resolve = absolute
+    followed = resolve = absolute
+
+    def legal_name(self, name: str) -> str:
+        return name
+
+    def is_read_only(self) -> bool:
+        return self.is_web
 
     def afresh(self) -> "Url":
         """The same name, with nothing remembered."""
         return Url(self._origin, self._key, self._query)
 
+    def address(self) -> str:
+        """The same for all spellings of one name, whether or not there is such a file."""
+        return f"{self._store}:{self._as_path()}{self._query}"
+
     def identity(self) -> str | None:
-        """The same for all spellings of one name. None if there is no such file or folder."""
-        if self.is_file() or self.is_dir():
-            return f"{self._store}:{self.as_path()}{self._query}"
-        return None
+        """None if there is no such file or folder."""
+        return self.address() if self.is_file() or self.is_folder() else None
 
     def is_file(self) -> bool:
         return self.stamp() is not None
 
-    def is_dir(self) -> bool:
+    def is_folder(self) -> bool:
         return not self.is_web and self._known().is_folder
 
     def stamp(self) -> tuple[int | None, str] | None:
@@ -156,11 +172,15 @@ class Url:
                     self._status = _status_of({"type": "file"}) if self.is_web else _Status()
         return self._status
 
-    def entries(self) -> dict[str, "Url"]:
-        """What a folder holds, by name."""
+    def entries(self) -> list[Entry]:
+        children = self._children().items()
+        files = [Entry(name, "file") for name, child in children if child.is_file()]
+        return files + [Entry(name, "folder") for name, child in children if child.is_folder()]
+
+    def _children(self) -> dict[str, "Url"]:
         if self._entries is None:
             entries: dict[str, Url] = {}
-            for info in self._listing() if self.is_dir() else ():
+            for info in self._listing() if self.is_folder() else ():
                 # An object whose key ends in a slash is only the mark of a folder.
                 if name := info["name"].rpartition("/")[2]:
                     status = _status_of(info)
@@ -179,17 +199,34 @@ class Url:
 
     def read_bytes(self, first: int | None = None) -> bytes:
         with self._reached() as (store, path):
+            # The other stores' drivers try again by themselves.
+            for seconds in _SECONDS_BEFORE_RETRIES if self.is_web else ():
+                try:
+                    return store.cat_file(path, end=first)
+                except Exception as error:
+                    if not _is_passing(error):
+                        raise
+                    time.sleep(seconds)
             return store.cat_file(path, end=first)
 
-    def write_atomically(self, content: bytes, unfinished_name: str) -> None:
+    def checksum(self) -> str | None:
+        """Of the content. None if the name is free."""
+        with self._reached() as (store, path), suppress(FileNotFoundError):
+            return hashlib.sha256(store.cat_file(path)).hexdigest()
+        return None
+
+    def write(self, content: bytes, *, replace: bool = True) -> Stamp | None:
+        """The stamp of what was written. Not all stores can refuse to `replace`, so none must."""
         with self._reached("cannot be written: ") as (store, path):
-            if self._store in _OBJECT_STORES:
-                store.pipe_file(path, content)
-                return
-            folder = posixpath.dirname(path)
-            store.makedirs(folder, exist_ok=True)
-            store.pipe_file(f"{folder}/{unfinished_name}", content)
-            store.mv(f"{folder}/{unfinished_name}", path)
+            if self._store not in _OBJECT_STORES:
+                folder = posixpath.dirname(path)
+                unfinished = f"{folder}/{temporary_name()}"
+                store.makedirs(folder, exist_ok=True)
+                store.pipe_file(unfinished, content)
+                store.mv(unfinished, path)
+            elif isinstance(reply := store.pipe_file(path, content), dict) and "ETag" in reply:
+                return _status_of({**reply, "type": "file", "size": len(content)}).stamp
+        return self.afresh().stamp()
 
     def unlink(self) -> None:
         with self._reached() as (store, path):
@@ -207,7 +244,7 @@ class Url:
             if "?versionId=" in self._key:
                 raise ValueError("s3fs would cut this name short at the question mark")
             # The key is kept from fsspec's parser, which gives ::, ? and # a meaning.
-            options = {"encoded": True} if self.is_web else {}
+            options = _WEB_OPTIONS if self.is_web else {}
             store, root = fsspec.url_to_fs(self._origin, **options)
             path = (
                 f"{root.rstrip('/')}/{self._key}{self._query}" if self._key or self._query else root
@@ -228,19 +265,20 @@ class Url:
         return " ".join((re.sub(r"\?\S+", "", cause) if self.is_web else cause).split())
 
 
-Place = Path | Url
-SomePlace = TypeVar("SomePlace", Path, Place)
-"""For code that takes any place, but gives only paths when it is given paths."""
+def _is_passing(error: Exception) -> bool:
+    """Whether a web server is busy or dropped the connection, so that asking again may help."""
+    from aiohttp import ClientPayloadError, ServerConnectionError
+
+    dropped = isinstance(error, ClientPayloadError | ServerConnectionError)
+    return dropped or getattr(error, "status", None) in _BUSY
 
 
-def located(text: str) -> str | Url:
-    """What a user's text names: a URL, or else a local path, as it was spelt."""
+def parse_url(text: str) -> Url | None:
+    """None if the text is no URL."""
     match = _URL.fullmatch(text)
     if match is None:
-        return text
+        return None
     scheme, authority, key = match[1].lower(), match[2], match[3]
-    if scheme in ("file", "local"):
-        return text.partition("://")[2]
     if re.fullmatch(r"[^@\[]*:\d*\D[^@]*", authority) and "@" in key:
         raise SettingError(f"{scheme}://...: write a / in the URL's password as %2F")
     if scheme not in _WEB:
@@ -248,7 +286,3 @@ def located(text: str) -> str | Url:
     address, mark, query = text.partition("://")[2].partition("#")[0].partition("?")
     authority, _, key = address.partition("/")
     return Url(f"{scheme}://{authority}", key, mark + query)
-
-
-def place(location: str | Url) -> Place:
-    return Path(location) if isinstance(location, str) else location
