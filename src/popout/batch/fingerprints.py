@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -51,6 +52,6 @@ def _time_taken(file: BinaryIO) -> object:
     file.seek(0)
     with suppress(Exception):  # Damaged tags raise almost any type.
         # The base class's method, since PNG's own would decode the picture.
-        tags = Image.Image.getexif(opened(file))
+        tags = Image.Image.getexif(opened(file, math.inf))
         return tags.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
     return None
