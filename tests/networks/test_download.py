@@ -20,7 +20,7 @@ FIND_WEIGHTS = "from popout.networks.hub import dinov2_weights; print(dinov2_wei
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append((self.path, str(self.headers)))
-        if self.server.refusal:
+        if self.server.refusal and self.headers["Authorization"] != "Bearer hf_member":
             return self.send_error(self.server.refusal)
         self.send_response(200)
         self.send_header("Content-Length", str(len(CONTENT)))
@@ -104,6 +104,34 @@ def test_a_download_asks_for_one_file_and_does_not_tell_who_asks(server, start):
     for path, headers in server.requests:
         assert path.endswith(hub.FILE_NAME)
         assert "hf_secret" not in headers
+
+
+@pytest.mark.parametrize("refusal", [401, 404])
+def test_a_mirror_that_asks_gets_the_token(server, start, refusal):
+    server.refusal = refusal
+    server.go_on.set()
+    assert found(start(HF_TOKEN="hf_member")) == CONTENT
+
+
+@pytest.mark.parametrize(
+    "endpoint", ["https://huggingface.co", "https://HF.co:443/", "https://a.huggingface.co."]
+)
+def test_the_public_hub_never_gets_the_token(monkeypatch, endpoint):
+    asked = []
+
+    def refuse(*arguments, token=None, **options):
+        asked.append(token)
+        raise OSError("refused")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", endpoint)
+    monkeypatch.setattr(hub, "_status", lambda error: 401)
+    monkeypatch.setenv("HF_TOKEN", "hf_secret")
+    monkeypatch.delenv(hub.FOLDER_VARIABLE, raising=False)
+    with pytest.raises(popout.ModelError, match="status 401"):
+        hub.dinov2_weights()
+    assert asked == [False]
 
 
 def test_a_refusal_is_not_called_offline(server, start):

@@ -1,6 +1,9 @@
+import errno
 import http.client
 import io
 import json
+import logging
+import mimetypes
 import signal
 import subprocess
 import sys
@@ -87,7 +90,7 @@ def test_the_pixel_limit_holds_for_every_picture(serve):
 def test_a_stalled_upload_gives_up_its_place(serve, monkeypatch):
     address = serve(queue=0)
     with monkeypatch.context() as patch:
-        patch.setattr("popout.server.uploads.STALL_SECONDS", 0.05)
+        patch.setattr("popout.server.connections.STALL_SECONDS", 0.05)
         assert answer_to(unfinished_upload(address, OPENING, {"Content-Length": "999"}))[0] == 408
     assert detect(address).status_code == 200
 
@@ -162,6 +165,9 @@ def test_waiting_work_is_dropped_when_its_client_leaves(serve, held):
         {"Host": "site.example", "Origin": "http://site.example", "Sec-Fetch-Site": "same-origin"},
         {"Host": "localhost.site.example"},
         {"Host": "["},
+        {"Origin": "http://127.0.0.1"},
+        {"Origin": "http://site.example", "X-Forwarded-Host": "site.example"},
+        {"Origin": "http://192.0.2.7:81", "X-Forwarded-Host": "192.0.2.7:80"},
     ],
 )
 def test_other_sites_are_refused(address, headers):
@@ -174,6 +180,55 @@ def test_our_own_names_are_admitted(serve):
     address = serve(host_names=("Photos.example",))
     for host in ("localhost:80", "[::1]:80", "192.0.2.7", "photos.example"):
         assert detect(address, Host=host, Origin=f"https://{host}").status_code == 200
+
+
+def test_a_proxy_may_rewrite_the_host_on_plain_http(serve):
+    address, origin = serve(host_names=("photos.example",)), "http://photos.example:8080"
+    assert detect(address, Origin=origin).status_code == 200
+    assert detect(address, Origin=origin, Host="photos.example").status_code == 200
+    assert detect(address, Origin=origin, **{"Sec-Fetch-Site": "same-site"}).status_code == 403
+    assert detect(address, Origin="http://site.example").status_code == 403
+    forwarded = {"Origin": "http://192.0.2.7:81", "X-Forwarded-Host": "192.0.2.7:81"}
+    assert detect(address, **forwarded).status_code == 200
+
+
+def test_a_full_temporary_folder_is_the_servers_fault(address, monkeypatch, caplog):
+    def full(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", full)
+    monkeypatch.setattr("popout.server.gate.TemporaryFile", full)
+    monkeypatch.setattr(logging.getLogger("uvicorn.error"), "handlers", [caplog.handler])
+    answer = httpx.post(f"{address}/api/detect", files={"file": noise(1200)}, trust_env=False)
+    assert answer.status_code == 507
+    assert "No space left on device" in caplog.text
+    monkeypatch.setattr("popout.server.gate._MOST_BYTES_IN_MEMORY", 0)
+    assert detect(address).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [([("a", bytes(9))] * 20, "too many files"), ([("a", (None, "x" * 9999))] * 50, "too long")],
+    ids=["files", "text"],
+)
+def test_many_small_parts_cannot_fill_the_memory(address, parts, cause):
+    answer = httpx.post(f"{address}/api/detect", files=parts, trust_env=False)
+    assert answer.status_code == 400
+    assert cause in answer.text
+
+
+def test_media_types_do_not_depend_on_the_system(serve):
+    for extension in (".js", ".css", ".html"):
+        mimetypes.add_type("text/plain", extension)
+    address = serve()
+    for path, kind in [
+        ("", "html"),
+        ("page/main.js", "javascript"),
+        ("page/base.css", "css"),
+        ("swagger/swagger-ui-bundle.js", "javascript"),
+    ]:
+        answer = httpx.get(f"{address}/{path}", trust_env=False)
+        assert answer.headers["content-type"].startswith(f"text/{kind}")
 
 
 def test_the_command_serves_on_loopback_until_interrupted():

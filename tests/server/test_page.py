@@ -352,6 +352,18 @@ def test_works_behind_a_path_prefix(visit, address):
     url = f"{address}/tools/popout/"
     page = visit(url, before=lambda page: page.route("**/tools/popout/**", proxy))
     expect(page.locator("#limits")).to_contain_text("megapixels")
+    page.get_by_role("link", name="API docs").click()
+    page.get_by_text("/health", exact=True).click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".request-url pre")).to_have_text(f"{url}health")
+
+
+def test_a_wait_for_a_download_is_explained(visit, monkeypatch):
+    monkeypatch.setattr("popout.networks.hub.downloading", {"some/model"})
+    page = visit(before=lambda page: page.route("**/api/cutout", lambda route: None))
+    page.locator("input[type=file]").first.set_input_files(COFFEE)
+    expect(page.locator("#verdict")).to_contain_text("Downloading some/model")
 
 
 def test_the_keyboard_alone_does_the_whole_job(visit, api):

@@ -56,6 +56,9 @@ async def refine(request: Request, form: Annotated[RefineForm, File()]) -> Respo
 async def _answer(request: Request, form: Form) -> Response:
     await _refuse_lost_fields(request)
     state, as_json = request.app.state, prefers_json(request.headers.get("accept", ""))
+    if method := form.analysis(state.settings).method:
+        load = state.settings.analysis(method).pipeline
+        await state.workers.load(method, lambda: load(threads=1), request.state.pace)
     return await state.workers.run(lambda: _work(form, state.settings, as_json), request.receive())
 
 

@@ -12,17 +12,26 @@ from starlette.requests import ClientDisconnect
 
 from popout.errors import InputError, ModelError, SettingError, TooLargeError
 
-HANDLED = (RequestValidationError, SettingError, InputError, ModelError, ClientDisconnect)
+HANDLED = (
+    HTTPException,
+    RequestValidationError,
+    SettingError,
+    InputError,
+    ModelError,
+    ClientDisconnect,
+)
 STATUSES = {
     400: "A field is missing, unknown or out of range",
     403: "Another origin, or an unknown host name",
-    408: "The upload stalled",
+    408: "The upload stalled, or was slow while the queue was full",
     413: "Over the limit of bytes or pixels",
     415: "Not multipart/form-data",
     422: "A picture cannot be used, or has no subject to cut out",
     424: "The model cannot be loaded",
     503: "The queue is full; see Retry-After",
+    507: "The server cannot store the upload",
 }
+_LOG = logging.getLogger("uvicorn.error")
 _OPTION = re.compile(r"(?<!['\w])--(?!max-)(?=[a-z])")
 _WORDS = {"missing": "is missing", "extra_forbidden": "is no field of this request"}
 
@@ -36,10 +45,16 @@ def refusal(error: HTTPException) -> JSONResponse:
 
 
 async def answer_failure(request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        # FastAPI blames the client for whatever goes wrong while it reads the form.
+        if isinstance(error.__cause__, OSError):
+            _LOG.error("cannot keep an upload in the temporary folder: %s", error.__cause__)
+            error = HTTPException(507, "the server cannot store the upload; its log says why")
+        return refusal(error)
     if isinstance(error, RequestValidationError):
         return refusal(HTTPException(400, _wrong_field(error)))
     if isinstance(error, ModelError):
-        logging.getLogger("uvicorn.error").error("%s", error)  # It may name the server's files.
+        _LOG.error("%s", error)  # It may name the server's files.
         return refusal(HTTPException(424, "the model cannot be loaded; the server's log says why"))
     status = (
         413 if isinstance(error, TooLargeError) else 422 if isinstance(error, InputError) else 400

@@ -23,6 +23,7 @@ class Settings:
     max_megabytes: float = defaults.MAX_MEGABYTES
     max_megapixels: float = defaults.MAX_MEGAPIXELS
     host_names: tuple[str, ...] = ()
+    host: str = defaults.HOST
 
     def __post_init__(self) -> None:
         if not (self.max_megabytes > 0 and self.max_megapixels > 0):

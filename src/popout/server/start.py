@@ -1,6 +1,8 @@
-"""Starting the server: take the port, get warm, and only then answer."""
+"""Starting and stopping the server. It takes the port, gets warm, and only then answers."""
 
+import asyncio
 import socket
+from contextlib import suppress
 from dataclasses import replace
 
 import cv2
@@ -10,7 +12,11 @@ import uvicorn
 from popout.errors import PopoutError
 from popout.pipeline import RefinementPipeline
 from popout.server.app import application
+from popout.server.connections import Connection
 from popout.server.settings import Settings
+
+STOP_SECONDS = 8.0  # Docker kills after 10.
+_MOST_UNSENT_BYTES = 1 << 17
 
 
 def listening_socket(host: str, port: int) -> socket.socket:
@@ -21,6 +27,10 @@ def listening_socket(host: str, port: int) -> socket.socket:
         raise PopoutError(f"cannot listen on {host}, port {port}: {error}") from error
     # asyncio sets this only on sockets of its own making. Without it small answers wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if hasattr(socket, "TCP_NOTSENT_LOWAT"):
+        # Or the system buffers megabytes of an answer, and a steady reader seems to stall.
+        with suppress(OSError):
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MOST_UNSENT_BYTES)
     return listener
 
 
@@ -29,13 +39,32 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def warm_server(settings: Settings) -> uvicorn.Server:
+class Server(uvicorn.Server):
+    """Gives open requests `STOP_SECONDS` to finish once it is told to stop."""
+
+    def __init__(self, settings: Settings) -> None:
+        app = application(settings)
+        self.workers = app.state.workers
+        super().__init__(
+            uvicorn.Config(
+                app,
+                http=Connection,
+                lifespan="off",
+                ws="none",
+                log_level="warning",
+                server_header=False,
+            )
+        )
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(super().shutdown(sockets), STOP_SECONDS)
+
+
+def warm_server(settings: Settings) -> Server:
     """Raises now if a method, model or device cannot be used."""
     _warm_up(replace(settings, max_megapixels=1))
-    config = uvicorn.Config(
-        application(settings), lifespan="off", ws="none", log_level="warning", server_header=False
-    )
-    return uvicorn.Server(config)
+    return Server(settings)
 
 
 def _warm_up(settings: Settings) -> None:

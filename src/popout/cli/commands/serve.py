@@ -1,5 +1,6 @@
 """`popout serve`."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -73,7 +74,8 @@ def command(
         queue,
         max_megabytes,
         max_megapixels,
-        (host, *(host_names or ())),
+        tuple(host_names or ()),
+        host,
     )
     cv2.setNumThreads(1)  # Photos run in parallel.
     with listening_socket(host, port) as listener:
@@ -82,3 +84,5 @@ def command(
         say(f"Serving on {address}, with the API's docs at {address}/docs. Ctrl-C stops.")
         with suppress(KeyboardInterrupt):
             server.run([listener])
+    if server.workers.busy:
+        os._exit(0)  # Python would wait for photos whose clients are gone.

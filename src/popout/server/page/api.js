@@ -11,6 +11,12 @@ export async function fetchChoices() {
   return choices;
 }
 
+/** The names of the models that the server is downloading now. */
+export async function fetchDownloads() {
+  const answer = await fetch("api/methods").catch(() => null);
+  return answer?.ok ? (await answer.json()).downloading : [];
+}
+
 /** A function from a request (see requests.js) to its answer, with at most `width` in flight. */
 export function lane(width) {
   const waiting = [];

@@ -1,13 +1,16 @@
 // Showing what is known so far of the current photo.
 
+import { fetchDownloads } from "./api.js";
 import { clearCrops, showCrops } from "./crops.js";
 import { $, setPicture, setText } from "./dom.js";
 
 const DOUBTFUL_BELOW = 0.85; // As in popout/result.py.
+const DOWNLOAD_CHECK_MS = 2000;
 const PICTURES = ["before", "after", "prior", "refined"];
 
 const work = $("#work");
 let shownPhoto;
+let downloadCheck;
 
 /** `entries` come from answers.js: `facts`, and those of the pictures that can be made. */
 export function showResults(photo, shapes, entries) {
@@ -33,6 +36,14 @@ export function showResults(photo, shapes, entries) {
   $("#verdict").className = kind;
   setText($("#verdict"), words);
   showProblem(failure?.error.message ?? "");
+  clearInterval(downloadCheck);
+  downloadCheck = working ? setInterval(explainWait, DOWNLOAD_CHECK_MS) : undefined;
+}
+
+async function explainWait() {
+  const names = (await fetchDownloads()).join(" and ");
+  if (!downloadCheck) return;
+  setText($("#verdict"), names ? `Downloading ${names}, which is needed only once…` : "Working…");
 }
 
 export function showProblem(message) {
