@@ -200,3 +200,11 @@ def test_links_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in anchors_of(target)):
             broken.append(link)
     assert broken == []
+
+
+def test_no_command_needs_single_quotes_which_cmd_exe_lacks():
+    lines = [line for page in PAGES for each in examples_of(page) for line in each.code.split("\n")]
+    quoted = [line for line in lines if re.search(r"^(popout|pip|curl) [^#\"]* '", line)]
+    for path in [*(ROOT / page for page in PAGES), *ROOT.glob("src/**/*.py")]:
+        quoted += re.findall(r"pip install '.*", path.read_text("utf-8"))
+    assert not quoted

@@ -247,7 +247,7 @@ def test_a_bad_url_is_one_line(line, status, message, popout, varied, s3, monkey
 @pytest.mark.parametrize("line", ["memory://a.jpg", "a.jpg --scheduler tcp://127.0.0.1:1"])
 def test_a_missing_extra_is_named(line, popout, monkeypatch):
     monkeypatch.setattr("popout.extras.find_spec", lambda _: None)
-    assert "pip install 'popout[cluster]'" in popout(f"detect {line} --json").errors
+    assert 'pip install "popout[cluster]"' in popout(f"detect {line} --json").errors
 
 
 def test_local_files_need_neither_fsspec_nor_dask(varied):

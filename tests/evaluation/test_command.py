@@ -111,7 +111,7 @@ def test_a_missing_extra_is_named_and_tables_need_none(run, monkeypatch, option,
     monkeypatch.setitem(sys.modules, module, None)
     status, output, errors = run("fair", option, "out")
     assert (status, output) == (1, "")
-    assert errors == f"popout: {option} needs {module}: pip install 'popout[report]'\n"
+    assert errors == f'popout: {option} needs {module}: pip install "popout[report]"\n'
     assert run("fair", "--markdown", "t.md", "--latex", "t.tex", "--csv", "t.csv")[0] == 0
 
 

@@ -36,7 +36,7 @@ def require_device(device: str) -> None:
     if PROVIDERS[device] not in onnxruntime.get_available_providers():
         raise ModelError(
             f"device {device!r} needs the GPU build of ONNX Runtime: "
-            "pip uninstall onnxruntime && pip install 'onnxruntime-gpu[cuda,cudnn]'"
+            'pip uninstall onnxruntime, then pip install "onnxruntime-gpu[cuda,cudnn]"'
         )
 
 
