@@ -22,9 +22,9 @@ from benchmarks.synthetic_maps import synthetic_sets
 from benchmarks.yardstick import data_folder
 from popout.arrays import Bools, Bytes
 from popout.evaluation import evaluate, score_map
-from popout.evaluation.samples import find_samples
 from popout.io.depth import to_bytes
 from popout.io.masks import read_map, read_mask
+from popout.io.pairing import pair_maps
 
 TOLERANCE = 0.001
 TIME_LIMIT = 0.10
@@ -49,7 +49,7 @@ def peer_scores(
 
 def reference_set(folder: Path, count: int) -> tuple[list[Bytes], list[Bools], list[Bytes]]:
     root = folder.parents[1]
-    samples = find_samples(folder, root / "masks", root / "images", subset=True)[:count]
+    samples = pair_maps(folder, root / "masks", root / "images", subset=True)[:count]
     masks = [read_mask(sample.mask) for sample in samples]
     maps = [
         to_bytes(read_map(sample.map, (mask.shape[1], mask.shape[0])))

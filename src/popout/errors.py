@@ -16,6 +16,10 @@ class TooLargeError(InputError):
     """A photo or map has more pixels than the limit allows."""
 
 
+class AmbiguousError(InputError):
+    """Labels can be read in more than one way, and the user must choose."""
+
+
 class SettingError(PopoutError, ValueError):
     """A method, preset or parameter is unknown or out of range."""
 

@@ -134,3 +134,17 @@ def test_names_stay_text_in_markdown_and_latex(run, save, mask):
     assert r"| \[a\]\|\<b\>\*c\_\$d\$%\&\\e |" in Path("t.md").read_text()
     escaped = r"{[}a{]}\textbar{}\textless{}b\textgreater{}{*}c\_\$d\$\%\&\textbackslash{}e &"
     assert escaped in Path("t.tex").read_text()
+
+
+def test_a_retouched_plot_is_replaced_only_by_force(run):
+    assert run("fair", "--plots", "plots")[0] == 0
+    Path("plots/.popout-plots").unlink()  # As the first release left its folders.
+    assert run("perfect", "--plots", "plots")[0] == 0
+    plot = Path("plots/f-measure.svg")
+    retouched = plot.read_bytes() + b"<!-- mine -->"
+    plot.write_bytes(retouched)
+    status, _, errors = run("fair", "--plots", "plots")
+    assert (status, plot.read_bytes()) == (2, retouched)
+    assert "f-measure.svg: was changed" in errors
+    assert run("fair", "--plots", "plots", "--force")[0] == 0
+    assert plot.read_bytes() != retouched

@@ -125,9 +125,9 @@ def test_map_of_another_size_is_resized(saliency, mask, size):
 
 def test_another_aspect_ratio_is_named(save, disc, saliency, mask):
     save(saliency.T, "turned.png")
-    with pytest.raises(InputError, match=r"turned\.png.*aspect ratio"):
+    with pytest.warns(UserWarning, match=r"turned\.png.*aspect ratio"):
         evaluate("turned.png", mask)
-    with pytest.raises(InputError, match=r"pair 1: .*aspect ratio"):
+    with pytest.warns(UserWarning, match=r"pair 1: .*aspect ratio"):
         evaluate([saliency, saliency.T], [mask, mask])
     with pytest.raises(InputError, match="aspect ratio"):
         evaluate(saliency, mask, np.rot90(disc[0]))

@@ -10,8 +10,8 @@ from PIL import Image
 from popout.evaluation.exports import PLOT_NAMES, Exports
 from popout.evaluation.gallery import best_and_worst
 from popout.evaluation.plots import plots_of
-from popout.evaluation.run import entry_of_maps, evaluate_samples
-from popout.evaluation.samples import find_samples
+from popout.evaluation.run import entry_of_maps, evaluate_pairs
+from popout.io.pairing import pair_maps
 
 
 class Page(HTMLParser):
@@ -37,8 +37,8 @@ def labels(svg):
 
 
 def entry_of(maps, masks, name="maps"):
-    samples = find_samples(maps, masks)
-    return entry_of_maps(name, samples, evaluate_samples(samples))
+    samples = pair_maps(maps, masks)
+    return entry_of_maps(name, samples, evaluate_pairs(samples))
 
 
 def test_compare_writes_one_page_that_holds_everything(popout_command, small_set):

@@ -43,9 +43,10 @@ def test_jpeg_masks_lose_their_ringing(colour, disc, encoded):
     assert (read_mask(encoded(picture, "jpeg")) != disc[1]).sum() < 25
 
 
-@given(st.integers(0, 254), st.integers(1, 255))
-def test_any_two_values_are_binary(low, step):
-    assert read_mask(np.uint8([[low, min(255, low + step)]])).tolist() == [[False, True]]
+@given(st.integers(1, 255), st.integers(2, 63), st.integers(64, 255))
+def test_two_values_are_binary_if_one_is_0_or_the_only_dark_one(label, dark, light):
+    for values in ([0, label], [dark, light]):
+        assert read_mask(np.uint8([values])).tolist() == [[False, True]]
 
 
 def test_votes_are_cut_at_half_of_full_scale():

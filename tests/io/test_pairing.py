@@ -62,6 +62,7 @@ def test_single_files(files):
         ("i/a.jpg i/b.jpg m/a.png", "i/b.jpg: has no partner"),
         ("i/a.jpg m/a.png m/b.png", "m/b.png: has no partner"),
         ("i/a.jpg m/a_2.png", "m/a_2.png: has no partner"),
+        ("i/a.jpg m/a.png m/a_1.png", "m/a_1.png: has no partner"),
         ("i/cat_left.jpg m/cat_right.png", "m/cat_right.png: has no partner"),
         ("i/x/a.jpg m/y/a.png", "m/y/a.png: has no partner"),
         ("i/a.jpg m/a.png m/a_mask.png", "i/a.jpg: has two partners"),
@@ -74,6 +75,36 @@ def test_no_partner_or_two_is_named(names, message, files):
     files(names)
     with pytest.raises(InputError, match=message):
         pair("i", "m")
+
+
+@pytest.mark.parametrize(
+    "masks",
+    [
+        "m/a_object1.png m/a_object2.png",
+        "m/a_0.png m/a_1.png",
+        "m/a_cat_1.png m/a_dog_1.png",
+        "m/a_mask.png m/a_mask_1.png",
+        "m/a/1.png m/a/2.png",
+    ],
+)
+def test_a_file_for_each_instance(masks, files):
+    files(f"i/a.jpg i/b.jpg m/b.png {masks}")
+    first, second = pair("i", "m")
+    assert [path.as_posix() for path in first.labels.sources] == masks.split()
+    assert second.labels.sources == (second.second,)
+
+
+def test_a_file_for_each_class_needs_a_choice(files):
+    files("i/a.jpg m/a_cat.png m/a_dog.png")
+    with pytest.raises(InputError, match="cat, dog with --class"):
+        pair("i", "m")
+    assert [path.name for path in pair("i", "m", classes="Dog")[0].labels.sources] == ["a_dog.png"]
+
+
+def test_annotations_beside_the_photos_are_named(files):
+    files("i/a.jpg i/a.json")
+    with pytest.raises(InputError, match=r"a\.json: .*LabelMe"):
+        pair("i", "i")
 
 
 def test_spare_photos_can_be_allowed(files):

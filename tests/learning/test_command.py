@@ -1,12 +1,16 @@
 import json
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
+
+from popout import Model
 
 
 @pytest.fixture
@@ -36,6 +40,31 @@ def test_learn_add_and_detect(run, example, dice):
     assert dice(np.array(Image.open("found.png")) > 0, mask) > 0.9
 
 
+def test_a_model_is_replaced_only_by_its_extension_or_by_force(run):
+    learn = "learn photos/0.png masks/0.png -o my.popout --descriptor gist --detail 4"
+    assert run(learn)[0] == 0
+    before = Path("my.popout").read_bytes()
+    Path("other.popout").write_bytes(before)
+    for line in (learn, f"{learn} --add other.popout"):
+        status, _, complaint = run(line)
+        assert (status, Path("my.popout").read_bytes()) == (2, before)
+        assert "--add my.popout" in complaint
+    assert run(f"{learn} --add other.popout --force")[0] == 0
+    assert Model.load("my.popout").examples == 2
+
+
+def test_two_additions_at_once_both_count(run):
+    run("learn photos/0.png masks/0.png -o my.popout --descriptor gist --detail 4")
+    program = [sys.executable, "-c", "from popout.cli import main; main()", "learn"]
+    options = ["--add", "my.popout", "-o", "my.popout", "--jobs", "1"]
+    runs = [
+        subprocess.Popen([*program, f"photos/{name}", f"masks/{name}", *options])
+        for name in ("1.png", "2.png")
+    ]
+    assert [each.wait() for each in runs] == [0, 0]
+    assert Model.load("my.popout").examples == 3
+
+
 def test_jobs_reach_blas_and_opencv(run):
     run("learn absent masks -o my.popout --jobs 3")
     assert (os.environ["OPENBLAS_NUM_THREADS"], cv2.getNumThreads()) == ("3", 3)
@@ -49,6 +78,7 @@ def test_jobs_reach_blas_and_opencv(run):
         ("photos masks -o photos", "needs a plain file"),
         ("photos masks -o masks/0.png/my.popout", "is no writable folder"),
         ("photos masks -o masks/0.png", "exists and is not a model"),
+        ("photos masks -o masks/0.png --force", "exists and is not a model"),
         ("photos masks -o my.popout --add masks/0.png", "not a popout model"),
         ("photos masks -o my.popout --descriptor sift", "unknown descriptor"),
     ],

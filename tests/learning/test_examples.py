@@ -14,20 +14,20 @@ def test_folders_lists_and_stacks_give_the_same_examples(examples, tmp_path):
     for given in [(tmp_path, tmp_path), (photos, iter(masks)), (np.stack(photos), np.stack(masks))]:
         photo, mask = listed_examples(*given)[1].read()
         np.testing.assert_array_equal(photo.pixels().rgb, photos[1])
-        np.testing.assert_array_equal(mask, masks[1])
+        np.testing.assert_array_equal(mask.pixels, masks[1])
 
 
 def test_a_stack_of_one(examples):
     photos, masks = examples(range(1))
     (only,) = listed_examples(np.stack(photos), np.stack(masks))
-    np.testing.assert_array_equal(only.read()[1], masks[0])
+    np.testing.assert_array_equal(only.read()[1].pixels, masks[0])
 
 
 def test_a_cutout_gives_back_its_hidden_background(example):
     original, truth = example(0)
     photo, mask = listed_examples(np.dstack([original, np.uint8(truth) * 255]), None)[0].read()
     np.testing.assert_array_equal(photo.pixels().rgb, original)
-    np.testing.assert_array_equal(mask, truth)
+    np.testing.assert_array_equal(mask.pixels, truth)
 
 
 def test_a_cutout_without_one_is_laid_on_clutter(example):

@@ -26,6 +26,9 @@ Report = Annotated[
 Plots = Annotated[
     Path | None, Option("--plots", metavar="FOLDER", help="Write the plots as SVG and PNG.")
 ]
+Force = Annotated[
+    bool, Option("--force", help="Replace read-only files, and plots that are not as written.")
+]
 
 
 def print_scores(entries: "Sequence[Entry]", as_json: bool) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from popout.arrays import Bools, Floats, Ints
-from popout.errors import InputError
+from popout.errors import AmbiguousError, InputError
 from popout.evaluation.confusion import ratio
 from popout.evaluation.contenders import Contender
 from popout.evaluation.entry import Case, Entry
@@ -18,7 +18,7 @@ from popout.evaluation.segments import mask_and_segments
 from popout.evaluation.summary import Summary
 from popout.evaluation.threads import in_order
 from popout.features.maps import resized
-from popout.io.masks import read_mask
+from popout.io.masks import check_classes_occur, mask_of
 from popout.io.pairing import Pair
 from popout.io.photo import Photo
 from popout.pipeline import Pipeline
@@ -60,12 +60,14 @@ def compare(
                 scored.append(pair)
                 for summary, scores in zip(summaries, outcome, strict=True):
                     summary.add(pair.name, scores)
-            elif skipped is None:
+            elif skipped is None or isinstance(outcome, AmbiguousError):
                 raise outcome
             else:
                 skipped(outcome)
             advance()
     evaluations = [summary.finished() for summary in summaries]
+    if evaluations[0].empty_masks == len(scored):
+        check_classes_occur(pair.labels for pair in scored)
 
     count = min(timed, len(scored))
     spread = [scored[index * len(scored) // count] for index in range(count)]
@@ -86,7 +88,7 @@ def compare(
 def score_pair(pipelines: Sequence[Pipeline], pair: Pair) -> list[MapScores]:
     """The scores of each pipeline. They share the photo's features, and equal methods a prior."""
     scene = Scene(Photo(pair.first, min(pipeline.max_megapixels for pipeline in pipelines)))
-    mask, segments = mask_and_segments(pair.second, scene)
+    mask, segments = mask_and_segments(pair.labels, scene)
     priors: dict[Hashable, Floats] = {}
     scores = []
     for pipeline in pipelines:
@@ -129,4 +131,4 @@ def _milliseconds(
 
 def _case(pipeline: Pipeline, pairs: Sequence[Pair], index: int) -> Case:
     subject = pipeline(pairs[index].first)
-    return Case(subject.photo, read_mask(pairs[index].second), subject.map)
+    return Case(subject.photo, mask_of(subject.photo, pairs[index].labels).pixels, subject.map)

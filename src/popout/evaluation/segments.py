@@ -7,20 +7,17 @@ from popout.arrays import Bools, Floats, Ints
 from popout.evaluation.confusion import f_measure, ratio
 from popout.features.graph_segments import graph_segments
 from popout.features.maps import resized
-from popout.io.masks import read_mask
-from popout.io.photo import Source
+from popout.io.masks import MaskSource, mask_of
 from popout.scene import Scene
 
 # `bincount` copies what it is given into 16 bytes a pixel.
 PIXELS_AT_ONCE = 2**20
 
 
-def mask_and_segments(source: Source, scene: Scene) -> tuple[Bools, Ints]:
+def mask_and_segments(source: MaskSource, scene: Scene) -> tuple[Bools, Ints]:
     """A photo's mask at its own size, and the photo's segments at that size."""
-    mask = read_mask(source)
+    mask = mask_of(scene.photo, source).pixels
     size = (mask.shape[1], mask.shape[0])
-    if size != scene.photo.size:
-        read_mask(source, scene.size)  # Raises if the aspect ratios differ.
     # Labels are only ever enlarged, since shrinking could drop one.
     smaller = (min(size[0], scene.size[0]), min(size[1], scene.size[1]))
     labels = graph_segments(resized(scene.rgb, smaller), sigma=0.5, scale=50, min_size=50)

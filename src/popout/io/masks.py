@@ -1,82 +1,164 @@
-"""Masks and saliency maps from files or arrays."""
+"""Masks and saliency maps from files or arrays, and fitting them to their partners."""
 
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from PIL import Image
 
 from popout.arrays import Bools, Floats
-from popout.errors import InputError
-from popout.io.decode import Source, decode, name_of
+from popout.errors import AmbiguousError, InputError
+from popout.io.decode import Jpeg, Source, decode, decode_or_defer, name_of
 from popout.io.defaults import MAX_MEGAPIXELS
-from popout.io.depth import OVERSHOOT, full_scale
+from popout.io.labels import AS_USUAL, Reading, channels, listed, strength, subject_in
 from popout.io.limits import Size
+from popout.io.metadata import TURNS
+from popout.io.photo import Photo
 
 _ASPECT_TOLERANCE = 0.02
-_LEAST_COLOURFULNESS = 0.125
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """The pictures that label one photo, and how to read them. The mask is their union."""
+
+    sources: tuple[Source, ...]
+    reading: Reading = AS_USUAL
+    blank: bool = False
+    """Whether they are all of other classes than those chosen, and so give only the size."""
+
+    @classmethod
+    def of(cls, source: "MaskSource") -> "Labels":
+        return source if isinstance(source, Labels) else cls((source,))
+
+    @property
+    def name(self) -> str:
+        return name_of(self.sources[0])
+
+
+MaskSource = Source | Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    pixels: Bools
+    taken: frozenset[str]
+    """What was taken as the subject, in words such as `white` or `label 2`."""
+
+    @property
+    def size(self) -> Size:
+        return self.pixels.shape[1], self.pixels.shape[0]
 
 
 def read_map(
     source: Source, size: Size | None = None, max_megapixels: float = MAX_MEGAPIXELS
 ) -> Floats:
     """A map in 0..1, not stretched. With `size` (width, height), resized to it."""
-    return _fitted(_strength(_channels(source, max_megapixels)), size, source)
-
-
-def read_mask(source: Source, size: Size | None = None) -> Bools:
-    """A mask. With `size` (width, height), resized to it.
-
-    Of just two values the brighter is foreground; of more, those above half of full scale.
-    """
-    channels = _channels(source)
-    brightness = channels if channels.ndim == 2 else channels @ _LUMA
-    low, high = brightness.min(), brightness.max()
-    if low < high and ((brightness == low) | (brightness == high)).all():
-        mask = brightness == high
-    else:
-        mask = _strength(channels) > 0.5
-    if size is None or mask.shape[::-1] == size:
-        return mask
-    return _fitted(mask.astype(np.float32), size, source) > 0.5
-
-
-def _channels(source: Source, max_megapixels: float = MAX_MEGAPIXELS) -> NDArray[Any]:
-    """The alpha of a cut-out, or else the grey or colour values."""
     raster = decode(source, max_megapixels)
-    alpha, values = raster.alpha, raster.values
-    if alpha is not None and (alpha.min() < alpha.max() or not alpha.any()):
-        values = alpha
-    if values.ndim == 3 and (values[..., 1:] == values[..., :1]).all():
-        values = values[..., 0]
-    if values.dtype.kind in "if" and values.min() < -OVERSHOOT:
-        raise InputError(f"{name_of(source)}: a map cannot be negative; scale it to 0..1")
-    return values
+    with _named(name_of(source)):
+        values = strength(channels(raster))
+        return values if size is None else _fitted(values, size)
 
 
-def _strength(channels: NDArray[Any]) -> Floats:
-    zeros_and_ones = channels.dtype.kind != "f" and channels.max() <= 1
-    values = channels.astype(np.float32, order="C")
-    values /= 1 if zeros_and_ones else full_scale(channels)
-    if values.ndim == 3:
-        coloured = np.ptp(values, axis=2).max() > _LEAST_COLOURFULNESS
-        values = values.max(axis=2)
-        if coloured:  # The paint is full scale, however dark it is.
-            values /= np.median(values[values > values.max() / 2])
-    return values.clip(0, 1, out=values)
+def read_mask(source: MaskSource, size: Size | None = None) -> Bools:
+    """A mask whose photo is upright. With `size` (width, height), resized to it."""
+    labels = Labels.of(source)
+    mask = _union(labels, None).pixels
+    with _named(labels.name):
+        return mask if size is None else fitted_mask(mask, size)
 
 
-def _fitted(values: Floats, size: Size | None, source: Source) -> Floats:
-    height, width = values.shape
-    if size is None or size == (width, height):
-        return values
-    # Each side of either size may have been rounded to whole pixels.
-    slack = max(width, height) + max(size) + _ASPECT_TOLERANCE * width * size[1]
-    if abs(width * size[1] - height * size[0]) > slack:
-        raise InputError(
-            f"{name_of(source)}: {width}x{height} has the aspect ratio {width / height:.2f}, "
-            f"but its partner has {size[0] / size[1]:.2f}"
+def mask_of(photo: Photo, source: MaskSource) -> Mask:
+    """A photo's mask at its own size, turned with the photo if it was drawn before that."""
+    labels = Labels.of(source)
+    mask = _union(labels, photo)
+    if fault := other_aspect(mask.size, photo.size):
+        raise InputError(f"{labels.name}: {fault}")
+    return mask
+
+
+def _union(labels: Labels, photo: Photo | None) -> Mask:
+    masks = (_read(source, labels, photo) for source in labels.sources)
+    union = next(masks)
+    for source, mask in zip(labels.sources[1:], masks, strict=True):
+        with _named(name_of(source)):
+            pixels = union.pixels | fitted_mask(mask.pixels, union.size)
+        union = Mask(pixels, union.taken | mask.taken)
+    return union
+
+
+def _read(source: Source, labels: Labels, photo: Photo | None) -> Mask:
+    decoded = decode_or_defer(source, MAX_MEGAPIXELS)
+    raster = decoded.decode() if isinstance(decoded, Jpeg) else decoded
+    with _named(name_of(source)):
+        if labels.blank:
+            pixels, taken = np.zeros(raster.values.shape[:2], bool), list[str]()
+        else:
+            pixels, taken = subject_in(raster, labels.reading, lossy=isinstance(decoded, Jpeg))
+        # A mask with an orientation of its own has been turned already.
+        if photo is not None and photo.orientation != 1 == raster.orientation:
+            pixels = _upright(pixels, photo, labels.reading)
+    return Mask(pixels, frozenset(taken if pixels.any() else ()))
+
+
+def _upright(mask: Bools, photo: Photo, reading: Reading) -> Bools:
+    """Some tools draw on a photo as it is shown, and others on its pixels as they are stored."""
+    turned = np.asarray(Image.fromarray(mask).transpose(TURNS[photo.orientation]).convert("L")) > 0
+    fits, fits_turned = (not other_aspect(one.shape[::-1], photo.size) for one in (mask, turned))
+    if not (fits and fits_turned) or np.array_equal(mask, turned):
+        return turned if fits_turned else mask
+    if reading.orientation is None:
+        raise AmbiguousError(
+            f"EXIF turns its photo, {photo.name}, and the sizes do not show which way the mask "
+            "was drawn; give --mask-orientation upright if it looks like the photo in a viewer, "
+            "or else --mask-orientation stored"
         )
-    interpolation = cv2.INTER_AREA if width > size[0] else cv2.INTER_LINEAR
+    return turned if reading.orientation == "stored" else mask
+
+
+def check_classes_occur(sources: Iterable[Labels]) -> None:
+    """For a set in which every mask is empty: a class that none holds is a slip."""
+    for labels in sources:
+        if chosen := labels.reading.labels:
+            raise InputError(f"no mask holds {listed(chosen)}; check --class")
+
+
+@contextmanager
+def _named(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from error
+
+
+def other_aspect(size: tuple[int, ...], partner: Size) -> str | None:
+    """How two sizes differ in shape, in words. None if they do not."""
+    width, height = size
+    # Each side of either size may have been rounded to whole pixels.
+    slack = max(size) + max(partner) + _ASPECT_TOLERANCE * width * partner[1]
+    if abs(width * partner[1] - height * partner[0]) <= slack:
+        return None
+    return (
+        f"{width}x{height} has the aspect ratio {width / height:.2f}, "
+        f"but its partner has {partner[0] / partner[1]:.2f}"
+    )
+
+
+def fitted_mask(mask: Bools, size: Size) -> Bools:
+    return mask if mask.shape[::-1] == size else _fitted(mask.astype(np.float32), size) > 0.5
+
+
+def _fitted(values: Floats, size: Size) -> Floats:
+    if fault := other_aspect(values.shape[::-1], size):
+        raise InputError(fault)
+    return resized_map(values, size)
+
+
+def resized_map(values: Floats, size: Size) -> Floats:
+    """At (width, height), whatever its own shape."""
+    if values.shape[::-1] == size:
+        return values
+    interpolation = cv2.INTER_AREA if values.shape[1] > size[0] else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(values, size, interpolation=interpolation)).clip(0, 1)

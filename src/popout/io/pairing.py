@@ -1,107 +1,269 @@
-"""Pairing photos with their masks or maps, by name."""
+"""Pairing photos, masks and maps: folders by name, and sequences by position."""
 
 import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from popout.errors import InputError
+import numpy as np
+from PIL import Image
+
+from popout.errors import AmbiguousError, InputError, SettingError
+from popout.io.decode import Source, name_of
 from popout.io.folders import scan
+from popout.io.labels import AS_USUAL, Classes, MaskOrientation, Reading, listed
+from popout.io.masks import Labels
 from popout.storage.location import AnyPath, Location, identity, name_within
+
+Sources = Source | Iterable[Source]
+"""A folder, one picture, several pictures, or an array with one more axis than a picture."""
 
 # As in a_mask, a-gt or a.RC. A tag starts with a letter, so that a_2 is no partner of a.
 _TAG = re.compile(r"[_\-. ][^\W\d_]")
+_NUMBERED = re.compile(r"(.*)[_\-. ](\d+)")
 _LIKELIEST_MASK_LAST = (".tif", ".tiff", ".bmp", ".pgm", ".gif", ".png")
+_ANNOTATIONS = (".json", ".xml", ".txt")
+_EXPORT_MASKS = (
+    "popout does not read annotations such as COCO, LabelMe or YOLO; export them as PNG masks"
+)
+
+_Tags = dict[AnyPath, str]
+"""Files that belong to one partner, with what each name adds to the partner's."""
 
 
 @dataclass(frozen=True)
 class Pair:
+    """A photo and its mask, as `pair` finds them."""
+
     name: str
     """The path of `first` within its folder, with forward slashes."""
     first: Path
     second: Path
+    """The mask, or the first of them if each instance has a file."""
+    labels: Labels = field(compare=False, repr=False)
+    """All of the photo's masks, and how to read them."""
+
+
+@dataclass(frozen=True)
+class MapPair:
+    name: str
+    map: Source
+    mask: Labels
+    photo: Source | None = None
 
 
 def pair(
     first: str | os.PathLike[str],
     second: str | os.PathLike[str],
     *,
+    classes: Classes = (),
+    mask_orientation: MaskOrientation | None = None,
     allow_spare_first: bool = False,
 ) -> list[Pair]:
-    """Match photos (or masks) in `first` with masks or maps in `second`, in name order.
+    """Match the photos in `first` with the masks in `second`, in name order.
 
     Each is a file or a folder, and one folder may hold both kinds. `a.JPG` goes with `a.png` or
     `a_mask.png` in the same subfolder. A file with no partner or with two is an error, except
     that `allow_spare_first` lets files of `first` go without.
     """
-    found = pair_places(Path(first), Path(second), allow_spare_first=allow_spare_first)
-    return [Pair(*each) for each in found]
+    reading = Reading.of(classes, mask_orientation)
+    return pair_labels(Path(first), Path(second), reading, allow_spare_first=allow_spare_first)
+
+
+def pair_labels(
+    photos: Path, masks: Path, reading: Reading, *, allow_spare_first: bool = False
+) -> list[Pair]:
+    """`pair`, for a reading that has been checked."""
+    found = _paired(photos, masks, allow_spare_first, lambda _: False)
+    labels = _labels({photo: tags for _, photo, tags in found}, reading)
+    return [Pair(name, photo, next(iter(tags)), labels[photo]) for name, photo, tags in found]
 
 
 def pair_places(
-    first: AnyPath,
-    second: AnyPath,
-    *,
-    allow_spare_first: bool = False,
-    skip: Callable[[AnyPath], bool] = lambda _: False,
+    first: AnyPath, second: AnyPath, *, skip: Callable[[AnyPath], bool] = lambda _: False
 ) -> list[tuple[str, AnyPath, AnyPath]]:
-    """The fields of what `pair` gives, for URLs too. `skip` leaves subfolders out."""
+    """Each photo's name, the photo and its one map, at URLs too. `skip` leaves some out."""
+    found = _paired(first, second, False, skip)
+    return [(name, photo, _only(photo, tags)) for name, photo, tags in found]
+
+
+def _paired(
+    first: AnyPath, second: AnyPath, allow_spare_first: bool, skip: Callable[[AnyPath], bool]
+) -> list[tuple[str, AnyPath, _Tags[AnyPath]]]:
+    _refuse_annotation(second)
     if first.is_file() and second.is_file():
-        return [(first.name, first, second)]
+        return [(first.name, first, {second: second.stem})]
     firsts, seconds = _listed(first, [second], skip), _listed(second, [first], skip)
     if identity(first) == identity(second):
         seconds = _masks_among(firsts)
         firsts = {path: name for path, name in firsts.items() if path not in seconds}
+        if not seconds and (hint := _annotations_in(second)):
+            raise InputError(f"{second}: holds no masks{hint}")
     elif first.is_file():
         seconds = {path: seconds[path] for path in seconds if identity(path) != identity(first)}
     elif second.is_file():
         firsts = {path: firsts[path] for path in firsts if identity(path) != identity(second)}
-    partners, strays = _matched(firsts, seconds)
+    claimed, strays = _claimed(firsts, seconds)
     if strays and not first.is_file():
         raise _unpaired(strays, first)
-    lonely = [path for path in firsts if path not in partners]
-    if lonely and not ((allow_spare_first or second.is_file()) and partners):
+    lonely = [path for path in firsts if path not in claimed]
+    if lonely and not ((allow_spare_first or second.is_file()) and claimed):
         raise _unpaired(lonely, second)
     return [
-        (name.as_posix(), path, partners[path]) for path, name in firsts.items() if path in partners
+        (name.as_posix(), path, claimed[path]) for path, name in firsts.items() if path in claimed
     ]
 
 
 def pair_maps(
-    maps: Path, masks: Path, images: Path | None = None, *, subset: bool = False
-) -> list[tuple[str, Path, Path, Path | None]]:
-    """Each map's name, the map, its mask and its photo. Masks may lie beside their photos.
+    maps: Sources,
+    masks: Sources,
+    images: Sources | None = None,
+    *,
+    subset: bool = False,
+    reading: Reading = AS_USUAL,
+) -> list[MapPair]:
+    """By name if any of them is a folder, and by position otherwise.
 
-    With `subset`, masks may go without a map.
+    Masks may lie beside their photos. With `subset`, masks in a folder may go without a map.
     """
-    roots = [root for root in (maps, masks, images) if root]
-    map_names = _listed(maps, roots)
-    photo_names, mask_names = _photos_and_masks(_listed(masks, roots))
-    if images and not (photo_names and images.samefile(masks)):
-        photo_names = _listed(images, roots)
-    photo_of = {mask: photo for photo, mask in _matched(photo_names, mask_names)[0].items()}
-    # A photo's name has no tag such as _mask, so it is the surest one to look for.
-    mask_names |= {mask: photo_names[photo] for mask, photo in photo_of.items()}
+    given = [maps, masks] if images is None else [maps, masks, images]
+    paths = [Path(source) for source in given if isinstance(source, str | os.PathLike)]
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        _refuse_annotation(path)
+    if not any(path.is_dir() for path in paths):
+        return _maps_by_position([as_list(sources) for sources in given], reading)
+    if len(paths) < len(given):
+        raise InputError("a folder is paired by name, so the others must be files or folders too")
+    return _maps_by_name(paths, subset, reading)
 
-    map_of, strays = _matched(mask_names, map_names)
-    if not map_of and len(mask_names) == 1:
-        # One name cannot show which part of it is a tag, so let the maps' names decide.
-        map_of = {mask: one for one, mask in _matched(map_names, mask_names)[0].items()}
-        strays = [one for one in strays if one not in map_of.values()]
+
+def as_list(sources: Sources, stacked_axes: int | None = None) -> list[Source]:
+    """An array holds several pictures if it has `stacked_axes`, or by default if it looks so."""
+    if isinstance(sources, np.ndarray):
+        usual = 4 if sources.ndim == 3 and sources.shape[2] <= 4 else 3
+        return [*sources] if sources.ndim >= (stacked_axes or usual) else [sources]
+    if isinstance(sources, str | os.PathLike | bytes | Image.Image):
+        return [sources]
+    return [*sources] if isinstance(sources, Iterable) else [sources]
+
+
+def by_position(masks: Sequence[Source], reading: Reading) -> list[Labels]:
+    if reading.names:
+        raise SettingError(
+            f"the class {reading.names[0]!r} is a name, which needs a folder of masks"
+        )
+    return [Labels((mask,), reading) for mask in masks]
+
+
+def _maps_by_position(given: list[list[Source]], reading: Reading) -> list[MapPair]:
+    maps, masks, *photos = given
+    for kind, sources in zip(("masks", "images"), given[1:], strict=False):
+        if len(sources) != len(maps):
+            raise InputError(f"the number of maps is {len(maps)}, but of {kind} {len(sources)}")
+    rows = zip(maps, by_position(masks, reading), *photos, strict=True)
+    return [
+        MapPair(name_of(one) if isinstance(one, str | os.PathLike) else str(index), one, *others)
+        for index, (one, *others) in enumerate(rows)
+    ]
+
+
+def _maps_by_name(roots: list[Path], subset: bool, reading: Reading) -> list[MapPair]:
+    maps, masks, images = *roots[:2], roots[2] if len(roots) > 2 else None
+    map_names = _listed(maps, roots)
+    beside = images is not None and images.samefile(masks)
+    photo_names, mask_names = _photos_and_masks(_listed(masks, roots), beside)
+    if images and not beside:
+        photo_names = _listed(images, roots)
+
+    # One file stands for all masks of a photo, under the photo's name, which has no tag.
+    tags_of: dict[Path, _Tags[Path]] = {}
+    owner_of = {}
+    owners = photo_names or map_names
+    for owner, tags in _claimed(owners, mask_names)[0].items():
+        # Without photos, a_b.png beside a.png may be the mask of another one.
+        if photo_names or "" not in tags.values():
+            first, *others = tags
+            tags_of[first], owner_of[first], mask_names[first] = tags, owner, owners[owner]
+            for other in others:
+                del mask_names[other]
+
+    claimed, strays = _claimed(mask_names, map_names)
+    map_of = {mask: _only(mask, tags) for mask, tags in claimed.items()}
     if strays and not (masks.is_file() and map_of):
         raise _unpaired(strays, masks)
     lonely = [mask for mask in mask_names if mask not in map_of]
     if lonely and not (subset or maps.is_file()):
         raise InputError(f"{_unpaired(lonely, maps)}; --subset scores only the maps that are there")
-    if images and (lonely := [mask for mask in map_of if mask not in photo_of]):
+    if images and (lonely := [mask for mask in map_of if mask not in owner_of]):
         raise _unpaired(lonely, images)
+    groups = {owner_of.get(mask, mask): tags_of.get(mask, {mask: ""}) for mask in map_of}
     return [
-        (map_names[one].as_posix(), one, mask, photo_of[mask] if images else None)
-        for mask, one in map_of.items()
+        MapPair(map_names[one].as_posix(), one, labels, owner_of[mask] if images else None)
+        for (mask, one), labels in zip(
+            map_of.items(), _labels(groups, reading).values(), strict=True
+        )
     ]
+
+
+def _labels(groups: dict[Path, _Tags[Path]], reading: Reading) -> dict[Path, Labels]:
+    """The masks of each owner: its only one, its numbered instances, or those that are named."""
+    every_tag = {tag for tags in groups.values() for tag in tags.values()}
+    for name in reading.names:
+        if not any(_has_word(tag, name) for tag in every_tag):
+            endings = listed(sorted(filter(None, every_tag))) or "nothing"
+            raise InputError(f"no mask is named for the class {name!r}; their names add {endings}")
+    labels = {}
+    for owner, tags in groups.items():
+        files = [*tags]
+        if reading.names:
+            files = [one for one in tags if any(_has_word(tags[one], n) for n in reading.names)]
+        elif len(files) > 1:
+            _check_instances(owner, tags)
+        labels[owner] = Labels(tuple(files or [*tags][:1]), reading, blank=not files)
+    return labels
+
+
+def _has_word(tag: str, word: str) -> bool:
+    pattern = rf"(?<![^\W\d_]){re.escape(word)}(?![^\W\d_])"
+    return re.search(pattern, tag, re.IGNORECASE) is not None
+
+
+def _check_instances(owner: Path, tags: _Tags[Path]) -> None:
+    """Instances have numbers, though the first may go without: a_mask and a_mask_1."""
+    words = [re.sub(r"[\W\d_]+$", "", tag) for tag in tags.values()]
+    bare = [word for word, tag in zip(words, tags.values(), strict=True) if word == tag]
+    if len({*tags.values()}) < len(tags) or "" in bare:
+        _only(owner, tags)
+    if bare and len({*words}) > 1:
+        first, second, *_ = tags
+        raise AmbiguousError(
+            f"{owner}: has two partners, {first} and {second}; choose among "
+            f"{listed(sorted({*words}))} with --class"
+        )
+
+
+def _only(owner: AnyPath, tags: _Tags[AnyPath]) -> AnyPath:
+    first, *others = tags
+    if others:
+        raise InputError(f"{owner}: has two partners, {first} and {others[0]}")
+    return first
+
+
+def _refuse_annotation(path: Path | Location) -> None:
+    if path.suffix.lower() in _ANNOTATIONS and path.is_file():
+        raise InputError(f"{path}: {_EXPORT_MASKS}")
+
+
+def _annotations_in(folder: Path | Location) -> str:
+    """The end of a message about a folder that has annotations in place of masks."""
+    files = folder.rglob("*") if isinstance(folder, Path) else ()
+    found = next((path for path in files if path.suffix.lower() in _ANNOTATIONS), None)
+    return f", only files such as {found.name}: {_EXPORT_MASKS}" if found else ""
 
 
 def _listed(
@@ -116,7 +278,7 @@ def _listed(
     found = scan(root, lambda folder: identity(folder) in inner or skip(folder))
     names = {path: name_within(root, path) for path in found}
     if not names:
-        raise InputError(f"{root}: holds no pictures")
+        raise InputError(f"{root}: holds no pictures{_annotations_in(root)}")
     return names
 
 
@@ -133,38 +295,53 @@ def _stems(name: PurePath) -> Iterator[str]:
         yield stem[: tag.start()]
 
 
-def _shared_tag(names: list[PurePath]) -> str:
-    """The tag that ends every name, as `_mask` does in a folder of masks."""
-    endings = set()
-    for name in names:
-        stem, *shorter = _stems(name)
-        endings.add(stem.removeprefix(shorter[0]) if shorter else "")
-    return endings.pop() if len(endings) == 1 else ""
+def _shared_tags(names: Iterable[PurePath]) -> set[str]:
+    """The endings of all names alike, as `_mask` or `_Simple Segmentation`."""
+    endings = [{stem[len(one) :] for one in shorter} for stem, *shorter in map(_stems, names)]
+    return set.intersection(*endings) if endings else set()
 
 
-def _matched(
+def _own_keys(name: PurePath, shared_tags: set[str]) -> set[str]:
+    stem = next(_stems(name))
+    return {_key(name), stem, *map(stem.removesuffix, shared_tags)}
+
+
+def _partners_keys(name: PurePath) -> Iterator[tuple[str, str, bool]]:
+    """What a file's partner may be called, the file's tag then, and whether that is a number."""
+    stem, *shorter = _stems(name)
+    for key in (stem, *shorter, _key(name.parent)):
+        yield key, stem[len(key) :].lstrip("_-. /"), False
+    if number := _NUMBERED.fullmatch(stem):
+        yield number[1], number[2], True
+
+
+def _claimed(
     firsts: dict[AnyPath, PurePath], seconds: dict[AnyPath, PurePath]
-) -> tuple[dict[AnyPath, AnyPath], list[AnyPath]]:
-    """The partner of each first file that has one, and the second files that have none."""
-    tag = _shared_tag(list(firsts.values()))
-    if len(firsts) == 1 and _shared_tag(list(seconds.values())):
-        tag = ""  # One name shows no pattern: cat_left is no partner of cat_right.
+) -> tuple[dict[AnyPath, _Tags[AnyPath]], list[AnyPath]]:
+    """The second files of each first file that has any, and the second files that have none."""
+    # One name shows no pattern: cat_left is no partner of cat_right.
+    patternless = len(firsts) == 1 and _shared_tags(seconds.values())
+    shared = set() if patternless else _shared_tags(firsts.values())
     known: dict[str, list[AnyPath]] = defaultdict(list)
     for path, name in firsts.items():
-        stem = next(_stems(name))
-        for key in {_key(name), stem, stem.removesuffix(tag)}:
+        for key in _own_keys(name, shared):
             known[key].append(path)
-    partners: dict[AnyPath, AnyPath] = {}
-    strays = []
+
+    claimed: dict[AnyPath, _Tags[AnyPath]] = defaultdict(dict)
+    numbered: dict[AnyPath, _Tags[AnyPath]] = defaultdict(dict)
     for path, name in seconds.items():
-        owners = next((known[stem] for stem in _stems(name) if stem in known), [])
-        if len(owners) > 1:
-            raise InputError(f"{path}: has two partners, {owners[0]} and {owners[1]}")
-        if not owners:
-            strays.append(path)
-        elif partners.setdefault(owners[0], path) != path:
-            raise InputError(f"{owners[0]}: has two partners, {partners[owners[0]]} and {path}")
-    return partners, strays
+        for key, tag, only_a_number in _partners_keys(name):
+            if len(owners := known.get(key, [])) > 1:
+                raise InputError(f"{path}: has two partners, {owners[0]} and {owners[1]}")
+            if owners:
+                (numbered if only_a_number else claimed)[owners[0]][path] = tag
+                break
+    # a_0 and a_1 are instances of a. Beside a's own mask, or from 2 on, they have lost a photo.
+    for owner, tags in numbered.items():
+        if owner not in claimed and min(map(int, tags.values())) <= 1:
+            claimed[owner] = tags
+    taken = {path for tags in claimed.values() for path in tags}
+    return dict(claimed), [path for path in seconds if path not in taken]
 
 
 def _masks_among(names: dict[AnyPath, PurePath]) -> dict[AnyPath, PurePath]:
@@ -182,12 +359,12 @@ def _masks_among(names: dict[AnyPath, PurePath]) -> dict[AnyPath, PurePath]:
 
 
 def _photos_and_masks(
-    names: dict[Path, PurePath],
+    names: dict[Path, PurePath], holds_both: bool
 ) -> tuple[dict[Path, PurePath], dict[Path, PurePath]]:
     """Split a folder in which each mask lies beside its photo. Any other holds only masks."""
     masks = _masks_among(names)
-    if 2 * len(masks) != len(names):
-        return {}, names
+    if not (holds_both and masks) and 2 * len(masks) != len(names):
+        return dict(names) if holds_both else {}, names
     return {path: name for path, name in names.items() if path not in masks}, masks
 
 

@@ -91,7 +91,7 @@ class Course:
     def _study(self, example: Example, fold: int) -> _Lesson:
         photo, full_mask = example.read()
         rgb = self._layout.working_picture(photo)
-        mask = resized(full_mask.astype(np.float32), (rgb.shape[1], rgb.shape[0]))
+        mask = resized(full_mask.pixels.astype(np.float32), (rgb.shape[1], rgb.shape[0]))
         views = views_of(rgb, self._descriptor, self._layout.cells)
         self.windows.add(window_sample(views, mask, fold))
         return _Lesson(example.name, fold, rgb, mask, views)

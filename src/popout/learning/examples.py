@@ -1,22 +1,19 @@
 """Labelled examples, from folders or from lists of pictures, read only when they are needed."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
-from popout.arrays import Bools
-from popout.errors import InputError
+from popout.errors import InputError, SettingError
 from popout.io.folders import scan
-from popout.io.masks import read_mask
-from popout.io.pairing import pair
+from popout.io.labels import AS_USUAL, Reading
+from popout.io.masks import Labels, Mask, fitted_mask, mask_of
+from popout.io.pairing import Sources, as_list, by_position, pair_labels
 from popout.io.photo import Photo, Source
 from popout.learning.cutouts import labelled_photo
 
-Sources = Source | Iterable[Source]
 _PATH = (str, os.PathLike)
 
 
@@ -26,26 +23,33 @@ class Example:
 
     name: str
     image: Source
-    mask: Source | None
+    mask: Labels | None
 
-    def read(self) -> tuple[Photo, Bools]:
+    def read(self) -> tuple[Photo, Mask]:
+        """The mask has the photo's size."""
         try:
             if self.mask is None:
-                return labelled_photo(self.image)
+                photo, pixels = labelled_photo(self.image)
+                return photo, Mask(pixels, frozenset(["what is opaque"]))
             photo = Photo(self.image)
-            return photo, read_mask(self.mask, photo.size)
+            mask = mask_of(photo, self.mask)
+            return photo, Mask(fitted_mask(mask.pixels, photo.size), mask.taken)
         except InputError as error:
-            if isinstance(self.image, _PATH) and (
-                self.mask is None or isinstance(self.mask, _PATH)
-            ):
+            sources = (self.image, *(self.mask.sources if self.mask else ()))
+            if all(isinstance(source, _PATH) for source in sources):
                 raise
-            raise InputError(f"{self.name}: {error}") from error
+            raise type(error)(f"{self.name}: {error}") from error
 
 
-def listed_examples(images: Sources, masks: Sources | None) -> list[Example]:
+def listed_examples(
+    images: Sources, masks: Sources | None, reading: Reading = AS_USUAL
+) -> list[Example]:
     """Folders are paired by name, and lists by position."""
     if isinstance(images, _PATH) and isinstance(masks, _PATH):
-        return [Example(each.name, each.first, each.second) for each in pair(images, masks)]
+        pairs = pair_labels(Path(images), Path(masks), reading)
+        return [Example(each.name, each.first, each.labels) for each in pairs]
+    if masks is None and (reading.labels or reading.names):
+        raise SettingError("--class chooses among the labels of masks, and cut-outs have none")
     photos = _listed(images, stacked_axes=4)
     if not photos:
         raise InputError(
@@ -60,7 +64,7 @@ def listed_examples(images: Sources, masks: Sources | None) -> list[Example]:
     labels = _listed(masks, stacked_axes=3 if stacked else 4)
     if len(labels) != len(photos):
         raise InputError(f"there are {len(photos)} images but {len(labels)} masks")
-    return list(map(Example, names, photos, labels))
+    return list(map(Example, names, photos, by_position(labels, reading)))
 
 
 def _is_folder(sources: Sources) -> bool:
@@ -68,11 +72,9 @@ def _is_folder(sources: Sources) -> bool:
 
 
 def _listed(sources: Sources, stacked_axes: int) -> list[Source]:
-    if isinstance(sources, _PATH):
-        return [*scan(Path(sources))] if _is_folder(sources) else [sources]
-    if isinstance(sources, np.ndarray):
-        return [*sources] if sources.ndim >= stacked_axes else [sources]
-    return [sources] if isinstance(sources, bytes | Image.Image) else [*sources]
+    if isinstance(sources, _PATH) and _is_folder(sources):
+        return [*scan(Path(sources))]
+    return as_list(sources, stacked_axes)
 
 
 def _name(photo: Source, given: Sources, index: int) -> str:

@@ -17,6 +17,7 @@ from popout.learning.descriptors import DESCRIPTORS, Assets, Descriptor
 from popout.learning.layout import Layout
 from popout.learning.matcher import Matcher
 from popout.learning.sample import Sample
+from popout.learning.survey import LabelSummary
 from popout.learning.validation import Choice
 from popout.learning.views import views_of
 from popout.networks.hardware import Hardware
@@ -46,6 +47,8 @@ class Model:
     dice_sums: Floats
     """By refinement and threshold, over all `validated` examples."""
     validated: int
+    labels: LabelSummary | None = None
+    """What the latest `learn` took as the subject. It is not saved."""
 
     @property
     def dice(self) -> float | None:

@@ -6,12 +6,16 @@ from numbers import Integral
 import numpy as np
 
 from popout.errors import InputError, SettingError
+from popout.io.labels import Classes, MaskOrientation, Reading
+from popout.io.masks import check_classes_occur
+from popout.io.pairing import Sources
 from popout.learning.course import Course
 from popout.learning.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
-from popout.learning.examples import Example, Sources, listed_examples
-from popout.learning.layout import DETAIL_RANGE, Layout, thickness
+from popout.learning.examples import Example, listed_examples
+from popout.learning.layout import DETAIL_RANGE, Layout
 from popout.learning.model import Model, ModelSource, as_model, running_descriptor
 from popout.learning.sample import FOLDS
+from popout.learning.survey import survey
 from popout.learning.validation import THRESHOLDS, Choice
 from popout.networks.hardware import Hardware
 from popout.parameters import unknown
@@ -24,6 +28,8 @@ def learn(
     images: Sources,
     masks: Sources | None = None,
     *,
+    classes: Classes = (),
+    mask_orientation: MaskOrientation | None = None,
     descriptor: str | None = None,
     add: ModelSource | None = None,
     detail: int | None = None,
@@ -42,10 +48,12 @@ def learn(
     name = descriptor or (earlier.descriptor if earlier else DEFAULT_DESCRIPTOR)
     _check_settings(name, detail, earlier)
     hardware = Hardware.claimed(device, threads)
-    examples = listed_examples(images, masks)
-    # Reading everything first finds a bad file in seconds, not after an hour of learning.
-    thicknesses, sides = np.transpose([*map(_measured, shown(examples, "Reading", progress))])
+    examples = listed_examples(images, masks, Reading.of(classes, mask_orientation))
+    surveyed = survey(shown(examples, "Reading", progress))
+    thicknesses, sides = surveyed.thicknesses, surveyed.sides
     shows_subject = thicknesses > 0
+    if not shows_subject.any():
+        check_classes_occur(example.mask for example in examples if example.mask)
     if earlier:
         assets, layout = earlier.assets, earlier.layout
         describer = running_descriptor(earlier, hardware)
@@ -80,6 +88,7 @@ def learn(
         pixels=course.pixels.sample().thinned(STORED_PIXELS, course.random),
         dice_sums=dice_sums,
         validated=validated,
+        labels=surveyed.labels,
     )
 
 
@@ -94,12 +103,6 @@ def _check_settings(descriptor: str, detail: int | None, earlier: Model | None) 
             f"a model keeps its descriptor ({earlier.descriptor}) and detail "
             f"({earlier.layout.cells}) when examples are added"
         )
-
-
-def _measured(example: Example) -> tuple[float, float]:
-    photo, mask = example.read()
-    photo.reduced(1)  # A JPEG is decoded only on demand.
-    return thickness(mask), mask.size**0.5
 
 
 def _queued(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Exit, Option
 
-from popout.cli import options, scores
+from popout.cli import labels, options, scores
 from popout.cli.terminal import complain, progress, say
 from popout.cli.threads import one_blas_thread
 from popout.errors import SettingError
@@ -46,11 +46,14 @@ def command(
     timed: Annotated[
         int, Option("--timed", min=0, metavar="N", help="Photos to time each method on.")
     ] = 9,
+    classes: labels.Classes = None,
+    mask_orientation: labels.MaskOrientation = None,
     csv: scores.Csv = None,
     markdown: scores.Markdown = None,
     latex: scores.Latex = None,
     report: scores.Report = None,
     plots: scores.Plots = None,
+    force: scores.Force = False,
     device: options.Device = "cpu",
     max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
     jobs: options.Jobs = None,
@@ -68,9 +71,9 @@ def command(
 
     if context.args and not methods:
         raise SettingError(f"unexpected {context.args[0]!r}: methods follow --method")
-    pairs = pair(images, masks)
-    exports = Exports(csv, markdown, latex, report, plots)
-    pictures = [path for one in pairs for path in (one.first, one.second)]
+    pairs = pair(images, masks, classes=classes or (), mask_orientation=mask_orientation)
+    exports = Exports(csv, markdown, latex, report, plots, force)
+    pictures = [path for one in pairs for path in (one.first, *one.labels.sources)]
     exports.check([*pictures, *(models or ())], [images, masks])
     chosen = contenders(
         [*(methods or ()), *context.args],

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from popout.cli import options, scores
-from popout.cli.terminal import progress
+from popout.cli import labels, options, scores
+from popout.cli.terminal import complain, progress
 from popout.cli.threads import one_blas_thread
 
 
@@ -22,11 +22,14 @@ def command(
     subset: Annotated[
         bool, Option("--subset", help="Pass over the masks that have no map.")
     ] = False,
+    classes: labels.Classes = None,
+    mask_orientation: labels.MaskOrientation = None,
     csv: scores.Csv = None,
     markdown: scores.Markdown = None,
     latex: scores.Latex = None,
     report: scores.Report = None,
     plots: scores.Plots = None,
+    force: scores.Force = False,
     jobs: options.Jobs = None,
     as_json: options.Json = False,
 ) -> None:
@@ -35,20 +38,24 @@ def command(
     import cv2
 
     from popout.evaluation.exports import Exports
-    from popout.evaluation.run import entry_of_maps, evaluate_samples
-    from popout.evaluation.samples import find_samples
+    from popout.evaluation.run import entry_of_maps, evaluate_pairs
+    from popout.io.labels import Reading
+    from popout.io.pairing import pair_maps
 
-    sets = [(str(path), find_samples(path, masks, images, subset=subset)) for path in maps]
-    every_sample = [sample for _, samples in sets for sample in samples]
+    reading = Reading.of(classes or (), mask_orientation)
+    sets = [
+        (str(path), pair_maps(path, masks, images, subset=subset, reading=reading)) for path in maps
+    ]
+    every_pair = [pair for _, pairs in sets for pair in pairs]
     folders = {"Masks": masks} if images is None else {"Photos": images, "Masks": masks}
-    exports = Exports(csv, markdown, latex, report, plots)
-    inputs = (source for one in every_sample for source in (one.map, one.mask, one.photo))
+    exports = Exports(csv, markdown, latex, report, plots, force)
+    inputs = (source for one in every_pair for source in (one.map, *one.mask.sources, one.photo))
     exports.check(inputs, [*maps, *folders.values()])
     cv2.setNumThreads(1)  # Maps are scored in parallel.
-    with progress("Scoring", len(every_sample)) as advance:
+    with progress("Scoring", len(every_pair)) as advance:
         entries = [
-            entry_of_maps(name, samples, evaluate_samples(samples, jobs, advance))
-            for name, samples in sets
+            entry_of_maps(name, pairs, evaluate_pairs(pairs, jobs, advance, complain))
+            for name, pairs in sets
         ]
     scores.print_scores(entries, as_json)
     exports.write(entries, {name: str(folder) for name, folder in folders.items()})

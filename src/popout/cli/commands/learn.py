@@ -2,21 +2,23 @@
 
 import json
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from popout.cli import options
-from popout.cli.terminal import progress
+from popout.cli import labels, options
+from popout.cli.terminal import progress, say
 from popout.errors import ModelError, SettingError
 from popout.io.text import printable
-from popout.storage.writing import check_named_file
+from popout.storage.writing import claimed_model
 
 if TYPE_CHECKING:
-    from popout.learning import Model
+    from popout.learning import LabelSummary, Model
 
 WORST_SHOWN = 5
+INVERTED_ABOVE = 0.5
 
 
 def command(
@@ -31,6 +33,8 @@ def command(
             show_default=False,
         ),
     ] = None,
+    classes: labels.Classes = None,
+    mask_orientation: labels.MaskOrientation = None,
     descriptor: Annotated[
         str | None,
         Option(
@@ -47,6 +51,7 @@ def command(
         int | None,
         Option(metavar="N", help="Windows along a photo's side. By default it suits the subject."),
     ] = None,
+    force: Annotated[bool, Option("--force", help="Replace the model that is there.")] = False,
     device: options.Device = "cpu",
     jobs: options.Jobs = None,
     as_json: options.Json = False,
@@ -60,27 +65,30 @@ def command(
     from popout.networks.hardware import available_threads
 
     cv2.setNumThreads(jobs or available_threads())
-    _check_destination(output)
-    model = learn(
-        images,
-        masks,
-        descriptor=descriptor,
-        add=add,
-        detail=detail,
-        device=device,
-        threads=jobs,
-        progress=progress,
-    )
-    model.save(output)
+    _refuse_other_files(output)
+    with claimed_model(output, add=add, force=force, tell=say):
+        model = learn(
+            images,
+            masks,
+            classes=classes or (),
+            mask_orientation=mask_orientation,
+            descriptor=descriptor,
+            add=add,
+            detail=detail,
+            device=device,
+            threads=jobs,
+            progress=progress,
+        )
+        model.save(output)
     print(_as_json(model, output) if as_json else _as_text(model, output))
 
 
-def _check_destination(output: Path) -> None:
-    """Fail before the wait. Only a model is replaced, so that no slip destroys a photo or mask."""
+def _refuse_other_files(output: Path) -> None:
+    """Even --force replaces only a model, so that no slip destroys a photo or mask."""
     from popout.learning import Model
 
-    check_named_file(output, "-o")
-    if output.is_file() and output.suffix != ".popout" and output.stat().st_size:
+    # Unlike Path.is_file, this does not fail on a name that is too long for a file.
+    if os.path.isfile(output) and output.suffix != ".popout" and output.stat().st_size:  # noqa: PTH113
         try:
             Model.load(output)
         except ModelError as error:
@@ -94,6 +102,7 @@ def _as_json(model: "Model", output: Path) -> str:
         "model": str(output),
         "descriptor": model.descriptor,
         "examples": model.examples,
+        "labels": model.labels and asdict(model.labels),
         "detail": model.layout.cells,
         "dice": model.dice,
         "threshold": model.threshold,
@@ -107,6 +116,8 @@ def _as_text(model: "Model", output: Path) -> str:
     examples = f"{model.examples} example{'s' * (model.examples > 1)}"
     settings = f"descriptor {model.descriptor}, detail {model.layout.cells}"
     lines = [printable(f"Wrote {output}: {examples}, {settings}.")]
+    if model.labels:
+        lines += _about_labels(model.labels)
     if model.dice is None:
         lines.append("No cross-validated Dice: that takes two examples that show the subject.")
         return "\n".join(lines)
@@ -119,3 +130,18 @@ def _as_text(model: "Model", output: Path) -> str:
         *(f"  {dice:.3f}  {printable(name)}" for name, dice in model.scores[:WORST_SHOWN]),
     ]
     return "\n".join(lines)
+
+
+def _about_labels(summary: "LabelSummary") -> list[str]:
+    from popout.io.labels import listed
+
+    lines = [
+        f"Took as the subject, in {summary.files} mask{'s' * (summary.files > 1)}: "
+        f"{listed(summary.taken) or 'nothing'}, {summary.share:.1%} of the frame."
+    ]
+    if summary.border_share > INVERTED_ABOVE:
+        lines.append(
+            f"That includes {summary.border_share:.0%} of the photos' borders. If the masks are "
+            "inverted, learn again with --class 0."
+        )
+    return lines
