@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from popout.errors import ModelError
 from popout.io.photo import MAX_MEGAPIXELS
-from popout.once import once
+from popout.locked_cache import locked_cache
 from popout.pipeline import Pipeline, RefinementPipeline
 from popout.result import Subject
 from popout.storage.location import Location
@@ -35,7 +35,7 @@ class Analysis:
         return _pipeline(self, threads, self.model and self.model.stamp())
 
 
-@once
+@locked_cache
 def _pipeline(analysis: Analysis, threads: int, model_stamp: object) -> Callable[..., Subject]:
     shared: dict[str, Any] = {
         "preset": analysis.preset,

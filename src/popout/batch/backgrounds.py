@@ -5,7 +5,7 @@ from popout.io.decode import Jpeg, NamedBytes, Source, decode_or_defer
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.fetch import fetched
 from popout.io.photo import Photo
-from popout.once import once
+from popout.locked_cache import locked_cache
 from popout.outputs.background import is_word
 from popout.storage.location import Location, parse_location
 
@@ -25,7 +25,7 @@ def background_of(given: str | bytes | Location) -> Source:
     return given if isinstance(given, str | bytes) else _picture(given, given.stamp())
 
 
-@once
+@locked_cache
 def _picture(file: Location, stamp: object) -> Source:
     source = fetched(file, MAX_MEGAPIXELS)
     decoded = decode_or_defer(source, MAX_MEGAPIXELS)

@@ -8,9 +8,9 @@ from typing import Protocol
 
 import cv2
 
-from popout.ahead import ahead
 from popout.batch.jobs import Job, Record, Task, run
 from popout.batch.ledger import Ledger, inputs_digest, settings_digest
+from popout.prefetch import prefetch
 
 # Records come in order, so this many groups for each thread hide a slow file among quick ones.
 _GROUPS_A_THREAD = 8
@@ -92,5 +92,5 @@ def run_all(
 
     remaining = iter(jobs)
     groups = iter(lambda: list(islice(remaining, workers.group_size())), [])
-    for records in ahead(map(submitted, groups), lambda: _GROUPS_A_THREAD * workers.threads()):
+    for records in prefetch(map(submitted, groups), lambda: _GROUPS_A_THREAD * workers.threads()):
         yield from records()

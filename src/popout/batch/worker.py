@@ -12,7 +12,7 @@ import cv2
 from popout.batch.fingerprints import installation
 from popout.batch.jobs import Job, Record, Task, run
 from popout.errors import PopoutError
-from popout.once import once
+from popout.locked_cache import locked_cache
 from popout.storage.location import Location
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -60,7 +60,7 @@ def run_batch(pickled_batch: bytes) -> bytes:
     return pickle.dumps(BatchResult(records, time.perf_counter() - started))
 
 
-@once
+@locked_cache
 def _tune_process() -> None:
     # Each of a worker's threads holds a photo, so none may start threads of its own.
     cv2.setNumThreads(1)
@@ -71,7 +71,7 @@ def _tune_process() -> None:
         ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2**26)
 
 
-@once
+@locked_cache
 def _check_shared_files(checks: tuple[SharedFileCheck, ...]) -> None:
     for check in checks:
         stamp = check.file.afresh().stamp()

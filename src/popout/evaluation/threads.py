@@ -4,8 +4,8 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from popout.ahead import ahead
 from popout.networks.hardware import Hardware
+from popout.prefetch import prefetch
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,7 +21,7 @@ def in_order(
     pool = ThreadPoolExecutor(workers)
     futures = (pool.submit(job, item) for item in items)
     try:
-        for future in ahead(futures, lambda: _AHEAD_PER_THREAD * workers):
+        for future in prefetch(futures, lambda: _AHEAD_PER_THREAD * workers):
             yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)

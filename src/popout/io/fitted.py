@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.once import once
+from popout.locked_cache import locked_cache
 
 
-@once
+@locked_cache
 def fitted_arrays(path: Path) -> Mapping[str, NDArray[Any]]:
     with np.load(path) as arrays:
         return dict(arrays)

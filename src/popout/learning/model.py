@@ -20,8 +20,8 @@ from popout.learning.sample import Sample
 from popout.learning.survey import LabelSummary
 from popout.learning.validation import Choice
 from popout.learning.views import views_of
+from popout.locked_cache import locked_cache
 from popout.networks.hardware import Hardware
-from popout.once import once
 from popout.scene import Scene
 from popout.storage.local import LocalPath
 
@@ -106,7 +106,7 @@ def as_model(source: ModelSource) -> Model:
     return source if isinstance(source, Model) else Model.load(source)
 
 
-@once
+@locked_cache
 def _read(path: Path, version_on_disk: Hashable) -> Model:
     facts, groups = model_file.read(path)
     return Model(
@@ -122,7 +122,7 @@ def _read(path: Path, version_on_disk: Hashable) -> Model:
     )
 
 
-@once
+@locked_cache
 def running_descriptor(model: Model, hardware: Hardware) -> Descriptor:
     """The model's own descriptor, tried on a small picture so that it cannot fail on a photo."""
     try:

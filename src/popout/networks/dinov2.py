@@ -9,12 +9,12 @@ from safetensors import safe_open
 
 from popout.arrays import Bytes, Floats
 from popout.errors import ModelError
+from popout.locked_cache import locked_cache
 from popout.networks import hub
 from popout.networks.dinov2_tensors import PATCH, WIDTH, graph_tensors
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network, require_device
 from popout.networks.shipped import shipped_graph
-from popout.once import once
 
 WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 PRETRAINED_GRID = 37
@@ -43,7 +43,7 @@ class Dinov2:
             self._positions = published.get_tensor("embeddings.position_embeddings")[0, 1:]
         graph = shipped_graph("dinov2-int8" if int8 else "dinov2-float32")
         self._network = Network(graph, hardware, tensors)
-        self._positions_for = once(self._resampled_positions)
+        self._positions_for = locked_cache(self._resampled_positions)
 
     def _resampled_positions(self, rows: int, columns: int) -> Floats:
         by_row = _resampling(rows) @ self._positions.reshape(PRETRAINED_GRID, -1)
@@ -71,4 +71,4 @@ def load_dinov2(hardware: Hardware, folder: str = "") -> Dinov2:
     return _shared(hub.dinov2_weights(folder), hardware)
 
 
-_shared = once(Dinov2)
+_shared = locked_cache(Dinov2)

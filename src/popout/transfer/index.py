@@ -7,7 +7,7 @@ import numpy as np
 
 from popout.arrays import Floats
 from popout.io.fitted import fitted_arrays
-from popout.once import once
+from popout.locked_cache import locked_cache
 from popout.scene import Scene
 from popout.transfer.context import context
 from popout.transfer.gist import gist
@@ -46,7 +46,7 @@ class Index:
         np.savez_compressed(path, **arrays)
 
 
-@once
+@locked_cache
 def shipped_index() -> Index:
     arrays = fitted_arrays(SHIPPED)
     prototypes = {

@@ -1,13 +1,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from popout.once import once
+from popout.locked_cache import locked_cache
 
 
 def test_a_slow_load_happens_once_and_holds_up_no_other_key():
     started, finish, loads = threading.Event(), threading.Event(), []
 
-    @once
+    @locked_cache
     def load(name):
         loads.append(name)
         if name == "slow":

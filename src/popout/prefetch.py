@@ -7,7 +7,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 
-def ahead(items: Iterable[Item], most: Callable[[], int]) -> Iterator[Item]:
+def prefetch(items: Iterable[Item], most: Callable[[], int]) -> Iterator[Item]:
     """The same items in the same order, with up to `most()` drawn before their turn.
 
     Where drawing an item submits a job, this keeps workers busy and stops results from piling up.

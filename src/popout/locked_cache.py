@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 KEPT = 8
 
 
-def once(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def locked_cache(load: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Like `lru_cache`, but threads that ask for the same thing wait for a single load."""
     remembered: Any = lru_cache(KEPT)(load)
     turns: WeakValueDictionary[object, threading.RLock] = WeakValueDictionary()
