@@ -12,8 +12,9 @@ from popout.detectors import detector_class, method_names
 from popout.io.encode import EXTENSIONS, format_named
 from popout.io.photo import Photo
 from popout.outputs.geometry import pixel_size
-from popout.parameters import PRESETS, parsed_settings
+from popout.parameters import PRESETS
 from popout.refinement import refiner_class
+from popout.tasks.pipeline_config import parsed_settings
 
 # Among them an Arabic-Indic three, a superscript two, a lone surrogate and more digits than `int`
 # takes.

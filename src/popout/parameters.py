@@ -1,9 +1,9 @@
-"""Parameters of methods: fields of frozen dataclasses, set from Python values or from text."""
+"""Parameters of methods and tasks: fields of frozen dataclasses, set from values or from text."""
 
 import dataclasses
 import difflib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from os import PathLike, fspath
@@ -12,11 +12,9 @@ from typing import Any, ClassVar, Self, TypeVar
 from popout.errors import SettingError
 
 Value = bool | int | float | str | PathLike[str]
-Default = TypeVar("Default", bool, int, float, str)
+Default = TypeVar("Default")
 
 PRESETS = ("default", "paper")
-# Arguments of the pipelines that are no parameters: `--set` must not reach them.
-_OPTIONS = {"device", "max_megapixels", "method", "model", "preset", "refine"}
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -29,6 +27,11 @@ class Rule:
     low: float
     high: float
     choices: tuple[str, ...]
+    name: str
+    short: str
+    metavar: str
+    parse: Callable[[str], object] | None
+    per_request: bool
 
 
 def parameter(
@@ -38,9 +41,20 @@ def parameter(
     low: float = -math.inf,
     high: float = math.inf,
     choices: tuple[str, ...] = (),
+    name: str = "",
+    short: str = "",
+    metavar: str = "",
+    parse: Callable[[str], object] | None = None,
+    per_request: bool = True,
 ) -> Default:
-    """A dataclass field that users can set. Its type is that of its default."""
-    return dataclasses.field(default=default, metadata={"rule": Rule(meaning, low, high, choices)})
+    """A dataclass field that users can set. A method's parameter has the type of its default.
+
+    The arguments from `name` on are for a task's options: what users call it, if not by the field's
+    name; its one-letter flag; what stands for its value in `--help`; what makes a value of a
+    command's text that may name a file; and whether a server lets each request set it.
+    """
+    rule = Rule(meaning, low, high, choices, name, short, metavar, parse, per_request)
+    return dataclasses.field(default=default, metadata={"rule": rule})
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> SettingError:
@@ -49,22 +63,6 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> SettingError:
     close = difflib.get_close_matches(name, names, n=1)
     hint = f"did you mean {close[0]!r}? " if close else ""
     return SettingError(f"unknown {kind} {name!r}; {hint}known: {', '.join(names) or 'none'}")
-
-
-def parsed_settings(settings: Iterable[str] | None) -> tuple[tuple[str, str], ...]:
-    """The names and values of `--set`, in a fixed order so that equal settings compare equal."""
-    parsed = {}
-    for setting in settings or ():
-        name, equals, value = setting.partition("=")
-        name = name.strip().replace("-", "_")
-        if not (name and equals):
-            raise SettingError(f"--set takes KEY=VALUE, not {setting!r}")
-        if name in _OPTIONS:
-            raise SettingError(f"{name} is not a parameter: use --{name.replace('_', '-')}")
-        if name in ("threads", "self"):
-            raise SettingError(f"{name} is not a parameter; `popout methods` lists them")
-        parsed[name] = value.strip()
-    return tuple(sorted(parsed.items()))
 
 
 def _converted(name: str, value: Value, default: object, rule: Rule) -> Value:

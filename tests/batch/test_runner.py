@@ -4,17 +4,14 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
-from popout import SettingError
 from popout.batch import plan
-from popout.batch.analysis import Analysis
-from popout.batch.jobs import Job, Record, Task, run
-from popout.batch.recipes import CutoutRecipe, MapRecipe
+from popout.batch.jobs import Job, Record, run
 from popout.batch.runner import run_all
-from popout.storage.local import LocalPath
+from popout.tasks import Detect
+from popout.tasks.pipeline_config import PipelineConfig
 
-TASK = Task(Analysis("ft"), MapRecipe())
+TASK = Detect()
 
 
 def stems(paths):
@@ -50,23 +47,6 @@ def test_submission_is_bounded_and_follows_the_number_of_threads():
     assert in_flight == [3 * (8 * count - 1) for count in (1, 10, 2)]
 
 
-def test_a_background_is_read_once_for_all_photos(disc, tmp_path, monkeypatch):
-    Image.fromarray(disc[0]).save(tmp_path / "a.png")
-    Image.fromarray(disc[0][::-1]).save(tmp_path / "wall.png")
-    task = Task(Analysis("ft"), CutoutRecipe(background=LocalPath(tmp_path, "wall.png")))
-    subject = task.subject([tmp_path / "a.png"], 1)
-    expected = subject.cutout(tmp_path / "wall.png")
-    monkeypatch.delattr(Path, "open")
-    assert list(task.recipe.pictures(subject)) == [expected]
-
-
-def test_a_recipe_never_takes_text_for_a_file(disc, tmp_path):
-    Image.fromarray(disc[0]).save(tmp_path / "wall.png")
-    for text in (str(tmp_path / "wall.png"), "memory://wall.png"):
-        with pytest.raises(SettingError, match="not a colour"):
-            CutoutRecipe(background=text)
-
-
 @pytest.mark.parametrize(
     ("error", "told"),
     [
@@ -79,7 +59,7 @@ def test_an_unexpected_error_fails_only_its_job(error, told, monkeypatch):
     def exhausted(self, threads):
         raise error
 
-    monkeypatch.setattr(Analysis, "pipeline", exhausted)
+    monkeypatch.setattr(PipelineConfig, "load", exhausted)
     assert run(Job(TASK, (Path("a.jpg"),), ())).error.startswith(f"a.jpg: {told}")
 
 

@@ -36,7 +36,7 @@ def popout(tmp_path, monkeypatch, capsysbinary):
     """Runs a command line in an empty folder, with `ft` as the default method."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("popout.pipeline.DEFAULT_METHOD", "ft")
-    monkeypatch.setattr("popout.batch.analysis._pipeline", uncached_pipeline())
+    monkeypatch.setattr("popout.tasks.pipeline_config._loaded", uncached_pipeline())
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     threads = cv2.getNumThreads()
 
@@ -53,9 +53,9 @@ def popout(tmp_path, monkeypatch, capsysbinary):
 
 def uncached_pipeline():
     """So that no other test is handed `ft` for the default."""
-    from popout.batch.analysis import _pipeline
+    from popout.tasks.pipeline_config import _loaded
 
-    return _pipeline.__wrapped__
+    return _loaded.__wrapped__
 
 
 @pytest.fixture

@@ -17,16 +17,17 @@ PRELOAD = """
 import os
 
 def dask_setup(worker):
-    from popout.batch import analysis, worker as batches
+    from popout import pipeline
+    from popout.batch import worker as batches
 
-    def noted(method, **options):
+    def noted(**options):
         with open("loads", "a") as file:
             print(os.getpid(), options.get("blur"), file=file)
-        return load(method, **options)
+        return load(**options)
 
-    run, load = batches.run, analysis.Pipeline
+    run, load = batches.run, pipeline.Pipeline
     batches.run = lambda job, threads: os._exit(1) if "poison" in job.name else run(job, threads)
-    analysis.Pipeline = noted
+    pipeline.Pipeline = noted
 """
 
 

@@ -432,3 +432,24 @@ def test_fits_a_phone(visit, disc):
     choose(page, (f"{name}.txt", b"words"))
     expect(page.get_by_role("alert")).to_contain_text(name)
     assert_fits()
+
+
+def test_the_docs_form_sends_each_repeated_value_apart(browser, address):
+    with browser.new_page() as page:
+        page.goto(f"{address}/docs")
+        page.get_by_text("/api/crop").click()
+        page.get_by_role("button", name="Try it out").click()
+        page.locator("tr[data-property-name=file] input[type=file]").set_input_files(COFFEE)
+        for name, values in {"aspect": ["1:1", "9:16"], "set": ["blur=3", "blur=4"]}.items():
+            row = page.locator(f"tr[data-property-name={name}]")
+            for index, value in enumerate(values):
+                row.get_by_role("button", name="Add string item").click()
+                row.locator("input[type=text]").nth(index).fill(value)
+        page.locator("tr[data-property-name=method] input[type=text]").fill("ft")
+        page.locator(
+            "select.content-type:has(option[value='application/json'])"
+        ).first.select_option("application/json")
+        page.wait_for_timeout(500)  # Its fields hand on their text after a pause in typing.
+        with page.expect_response("**/api/crop") as answer:
+            page.get_by_role("button", name="Execute").click()
+        assert [crop["aspect"] for crop in answer.value.json()["crops"]] == ["1:1", "9:16"]

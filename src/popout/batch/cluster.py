@@ -12,12 +12,13 @@ from importlib.metadata import version
 from distributed import CancelledError, Client, Future, KilledWorker
 
 from popout.batch.fingerprints import installation
-from popout.batch.jobs import Job, Record, Task
+from popout.batch.jobs import Job, Record
 from popout.batch.runner import Awaited, OnRecord
 from popout.batch.worker import BatchResult, JobBatch, SharedFileCheck
 from popout.errors import PopoutError
 from popout.storage.entries import temporary_name
 from popout.storage.location import Location
+from popout.tasks import Task
 
 _CONNECT_SECONDS = 5
 # Long enough to hide the milliseconds that Dask spends on a task. With the runner's groups ahead,

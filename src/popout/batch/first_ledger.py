@@ -14,11 +14,14 @@ from typing import TYPE_CHECKING, Any
 from popout.batch.fingerprints import digest
 from popout.storage.entries import Stamp
 from popout.storage.location import Location
+from popout.tasks import Task
+from popout.tasks.pipeline_config import parsed_settings
 
 if TYPE_CHECKING:
     from popout.batch.jobs import Job
 
 _VERSION = "0.1.0.dev0"
+_FILES = ("background", "model")
 # A job's key holds the `repr` of these classes, as they were then, with their defaults.
 _FIELDS: dict[str, dict[str, Any]] = {
     "Task": {"analysis": None, "recipe": None, "format": "png", "quality": 90},
@@ -59,8 +62,19 @@ def marks_in(facts: Mapping[str, Any]) -> tuple[str, ...]:
 def job_keys(job: "Job", output_keys: Sequence[str]) -> Iterator[str]:
     """The keys that this job's photo would have got, under the settings that are likely."""
     states, outputs = job.source_states(), [key.encode() for key in output_keys]
-    for settings in _likely_settings(job.task.settings()):
+    for settings in _likely_settings(_options_of(job.task)):
         yield digest(digest(settings.encode(), states).encode(), outputs)
+
+
+def _options_of(task: Task) -> dict[str, Any]:
+    """Under the names that they had."""
+    return {
+        **vars(task),
+        **vars(task.pipeline),
+        "format": task.file_format,
+        "parameters": parsed_settings(task.pipeline.settings),
+        "of_priors": task.takes_prior,
+    }
 
 
 def _likely_settings(now: Mapping[str, Any]) -> Iterator[str]:
@@ -73,9 +87,6 @@ def _likely_settings(now: Mapping[str, Any]) -> Iterator[str]:
             for quality in {now["quality"], _FIELDS["Task"]["quality"]}:
                 task = _CLASSES["Task"](analysis, recipe, now["format"], quality)
                 yield digest(_VERSION, task, states)
-
-
-_FILES = ("background", "model")
 
 
 def _is_file(value: object) -> bool:

@@ -1,62 +1,17 @@
 """One photo's work. A job holds paths and settings, so any executor can run it anywhere."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from popout.batch import first_ledger
-from popout.batch.analysis import Analysis
 from popout.batch.fingerprints import photo_marks
-from popout.batch.recipes import Facts, Recipe
-from popout.errors import SettingError, explained
-from popout.io.defaults import DEFAULT_QUALITY
-from popout.io.encode import NO_ALPHA_IN_JPEG, encode
+from popout.errors import explained
 from popout.io.fetch import fetched
-from popout.io.photo import Source
-from popout.result import Subject
 from popout.storage.location import Location
 from popout.storage.writing import Output, Written, write_outputs
+from popout.tasks.base import Facts, Task
 
 PIPE = "-"
-
-
-@dataclass(frozen=True)
-class Task:
-    """What all jobs of a batch share."""
-
-    analysis: Analysis
-    recipe: Recipe
-    format: str = "png"
-    quality: int = DEFAULT_QUALITY
-
-    def __post_init__(self) -> None:
-        if self.format == "jpeg" and self.recipe.transparent:
-            raise SettingError(NO_ALPHA_IN_JPEG)
-
-    def subject(self, sources: Sequence[Source], threads: int) -> Subject:
-        """`sources` are the photo, and for refinement its map."""
-        return self.analysis.pipeline(threads)(*sources).keep(self.recipe.keep)
-
-    def encoded(self, subject: Subject) -> list[bytes]:
-        """A file's content for each of the recipe's tags."""
-        return [encode(each, self.format, self.quality) for each in self.recipe.pictures(subject)]
-
-    def settings(self) -> dict[str, Any]:
-        """Every option, by name."""
-        own = {"format": self.format, "quality": self.quality}
-        return {**vars(self.analysis), **vars(self.recipe), **own}
-
-    def files(self) -> list[Location]:
-        """What every job reads."""
-        model = self.analysis.model
-        return [*self.recipe.files(), *([model] if model else [])]
-
-    def absolute(self) -> "Task":
-        """The same, wherever the working directory is."""
-        analysis = replace(
-            self.analysis, model=self.analysis.model and self.analysis.model.absolute()
-        )
-        return replace(self, analysis=analysis, recipe=self.recipe.absolute())
 
 
 @dataclass(frozen=True)
@@ -65,7 +20,7 @@ class Job:
     sources: tuple[Location | bytes, ...]
     """The photo, and for refinement its map. Bytes came from standard input."""
     outputs: tuple[Output, ...] | None
-    """A file for each of the recipe's tags, or none. None returns the picture in the record."""
+    """A file for each of the task's tags, or none. None returns the picture in the record."""
 
     @property
     def name(self) -> str:
@@ -113,9 +68,9 @@ def run(job: Job, threads: int = 1) -> Record:
     """Does not raise: one bad file must not stop the others."""
     task, facts = job.task, {}
     try:
-        sources = [fetched(each, task.analysis.max_megapixels) for each in job.sources]
+        sources = [fetched(each, task.pipeline.max_megapixels) for each in job.sources]
         subject = task.subject(sources, threads)
-        facts = task.recipe.facts(subject)
+        facts = task.facts(subject)
         if job.outputs == ():
             return Record(job.name, "done", facts=facts)
         encoded = task.encoded(subject)

@@ -12,11 +12,12 @@ from typing import IO, Any
 
 from popout.batch import first_ledger
 from popout.batch.fingerprints import digest, installation
-from popout.batch.jobs import Job, Record, Task
+from popout.batch.jobs import Job, Record
 from popout.errors import PopoutError
 from popout.storage.entries import Stamp
 from popout.storage.location import Location, name_within
 from popout.storage.writing import Output, Receipt
+from popout.tasks import Task
 
 FILE_NAME = ".popout-ledger"
 _PIECES = ".popout-ledger-pieces"

@@ -40,7 +40,7 @@ class Item(NamedTuple):
         return [source for source in self.sources if not isinstance(source, bytes)]
 
 
-class Finder:
+class PhotoFinder:
     """Finds the photos among `inputs`, for a run that writes into the folder `output`."""
 
     def __init__(self, inputs: Sequence[Input], output: Location | None) -> None:

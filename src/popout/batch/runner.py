@@ -8,9 +8,10 @@ from typing import Protocol
 
 import cv2
 
-from popout.batch.jobs import Job, Record, Task, run
+from popout.batch.jobs import Job, Record, run
 from popout.batch.ledger import Ledger, inputs_digest, settings_digest
 from popout.prefetch import prefetch
+from popout.tasks import Task
 
 # Records come in order, so this many groups for each thread hide a slow file among quick ones.
 _GROUPS_A_THREAD = 8
@@ -42,7 +43,7 @@ class Threads:
         self._cores_a_job = cores // self._count
         cv2.setNumThreads(self._cores_a_job)
         # A bad setting or model is one error, not one for each file.
-        task.analysis.pipeline(self._cores_a_job)
+        task.pipeline.load(self._cores_a_job)
         self._pool = ThreadPoolExecutor(self._count)
 
     def threads(self) -> int:

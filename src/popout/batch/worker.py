@@ -10,10 +10,11 @@ from dataclasses import dataclass
 import cv2
 
 from popout.batch.fingerprints import installation
-from popout.batch.jobs import Job, Record, Task, run
+from popout.batch.jobs import Job, Record, run
 from popout.errors import PopoutError
 from popout.locked_cache import locked_cache
 from popout.storage.location import Location
+from popout.tasks import Task
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -52,7 +53,7 @@ def run_batch(pickled_batch: bytes) -> bytes:
             )
         _check_shared_files(batch.checks)
         _tune_process()
-        batch.task.analysis.pipeline(threads=1)
+        batch.task.pipeline.load(threads=1)
     except PopoutError as error:
         return pickle.dumps(error)
     started = time.perf_counter()

@@ -1,4 +1,4 @@
-"""The `popout` command. Each module of `commands` holds one subcommand, named like the module."""
+"""The `popout` command. Each task is a subcommand, and so is each module of `commands`."""
 
 import atexit
 import errno
@@ -15,8 +15,10 @@ from typing import Annotated
 import typer
 
 from popout.cli import commands
+from popout.cli.tasks import command_of
 from popout.cli.terminal import complain, prepare_streams, show_notices
 from popout.errors import PopoutError, SettingError, explained, is_out_of_memory
+from popout.tasks import TASKS
 
 FAILURE, MISUSE = 1, 2
 
@@ -47,6 +49,8 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
+    for kind in TASKS:
+        app.command(kind.name)(command_of(kind))
     for module in pkgutil.iter_modules(commands.__path__):
         app.command(module.name)(import_module(f"{commands.__name__}.{module.name}").command)
     return app

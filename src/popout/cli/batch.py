@@ -4,47 +4,43 @@ import sys
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from popout.batch import plan
-from popout.batch.analysis import Analysis
 from popout.batch.destination import Destination
-from popout.batch.jobs import PIPE, Job, Task
+from popout.batch.jobs import PIPE, Job
 from popout.batch.ledger import Ledger
-from popout.batch.recipes import CropRecipe, Recipe
 from popout.batch.runner import Threads, Workers, run_all
-from popout.cli.options import Batch, Finding
+from popout.cli.options import BatchOptions
 from popout.cli.report import Report
 from popout.cli.terminal import progress, say
 from popout.errors import SettingError
 from popout.extras import require_extra
 from popout.networks.hardware import available_threads
-from popout.parameters import parsed_settings
 from popout.storage.location import parse_location
+from popout.tasks import Task
 
 if TYPE_CHECKING:
     from popout.batch.cluster import Cluster
 
 
-def run(texts: list[str], recipe: Recipe, batch: Batch, finding: Finding | None) -> None:
-    """`texts` name photos and folders. Without `finding`, they name photos and then their maps."""
-    named = texts if finding else texts[:1]
-    one_photo = len(named) == 1 and not parse_location(named[0]).is_folder()
-    destination = _destination(batch, texts, recipe, one_photo=one_photo)
-    task = Task(_analysis(batch, finding), recipe, destination.format, batch.quality)
+def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: BatchOptions) -> None:
+    """`texts` name photos and folders, or photos and then maps. `values` are the task's options."""
+    destination = _destination(kind, texts, values["format"], batch)
+    task = kind.of(values | {"format": destination.format})
     with ExitStack() as stack:
         # Before the plan, which may take minutes.
         cluster = _cluster(batch, texts, stack)
-        finder = plan.Finder(_inputs(texts, paired=not finding), destination.folder)
-        items = finder.photos() if finding else finder.photos_with_maps()
+        finder = plan.PhotoFinder(_inputs(texts, paired=task.takes_prior), destination.folder)
+        items = finder.photos_with_maps() if task.takes_prior else finder.photos()
         names = plan.stems(items, destination.path.legal_name)
         plan.check_inputs_survive(
             chain(task.files(), (source for item in items for source in item.sources)),
-            (file for name in names for file in destination.files(name, recipe.tags)),
+            (file for name in names for file in destination.files(name, task.tags)),
         )
-        ledger = _ledger(destination, recipe, stack)
+        ledger = _ledger(destination, task, stack)
 
         workers: Workers
         if cluster:
@@ -60,7 +56,7 @@ def run(texts: list[str], recipe: Recipe, batch: Batch, finding: Finding | None)
 
         outputs = partial(destination.outputs, force=batch.force, bystanders=finder.bystanders)
         jobs = (
-            Job(task, item.sources, outputs(name, recipe.tags))
+            Job(task, item.sources, outputs(name, task.tags))
             for item, name in zip(items, names, strict=True)
         )
         boxes = destination.kind == "nowhere"
@@ -81,20 +77,23 @@ def _inputs(texts: list[str], *, paired: bool) -> list[plan.Input]:
     return [piped if text == PIPE else parse_location(text) for text in texts]
 
 
-def _ledger(destination: Destination, recipe: Recipe, stack: ExitStack) -> Ledger | None:
+def _ledger(destination: Destination, task: Task, stack: ExitStack) -> Ledger | None:
     """Open it before the threads start, so that it closes after their last job."""
-    folder = destination.ledger_folder(recipe.tags)
+    folder = destination.ledger_folder(task.tags)
     return None if folder is None else stack.enter_context(closing(Ledger(folder)))
 
 
-def _destination(batch: Batch, texts: list[str], recipe: Recipe, *, one_photo: bool) -> Destination:
+def _destination(
+    kind: type[Task], texts: list[str], format: str | None, batch: BatchOptions
+) -> Destination:
     output = batch.output
     # Records and boxes need no picture. What comes through a pipe goes on through one.
-    if output is None and not batch.as_json and not isinstance(recipe, CropRecipe):
+    if output is None and not batch.as_json and not kind.prints_boxes:
         if PIPE not in texts:
             raise SettingError("say where to write with -o, or ask for --json")
         output = PIPE
-    destination = Destination.of(output, batch.format, one_photo=one_photo)
+    one_photo = (kind.takes_prior or len(texts) == 1) and not parse_location(texts[0]).is_folder()
+    destination = Destination.of(output, format, one_photo=one_photo)
     if destination.kind == "pipe" and batch.as_json:
         raise SettingError("-o - and --json both need standard output")
     if destination.kind == "pipe" and sys.stdout.isatty():
@@ -102,21 +101,7 @@ def _destination(batch: Batch, texts: list[str], recipe: Recipe, *, one_photo: b
     return destination
 
 
-def _analysis(batch: Batch, finding: Finding | None) -> Analysis:
-    chosen = finding or Finding()
-    return Analysis(
-        chosen.method,
-        None if chosen.model is None else parse_location(chosen.model),
-        chosen.refine,
-        batch.preset,
-        chosen.device,
-        batch.max_megapixels,
-        parsed_settings(batch.settings),
-        of_priors=finding is None,
-    )
-
-
-def _cluster(batch: Batch, texts: list[str], stack: ExitStack) -> "Cluster | None":
+def _cluster(batch: BatchOptions, texts: list[str], stack: ExitStack) -> "Cluster | None":
     if batch.scheduler is None:
         return None
     if PIPE in texts:

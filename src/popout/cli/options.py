@@ -1,125 +1,75 @@
-"""Options that several commands share, as annotations for their parameters."""
+"""Typer's options, made from declared fields, and those that several commands share."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
-from inspect import Parameter, Signature, signature
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from inspect import Parameter
 from typing import Annotated, Any
 
-from typer import Argument, Option
+import typer
 
-from popout.io.defaults import DEFAULT_QUALITY, MAX_MEGAPIXELS
-
-Method = Annotated[
-    str | None,
-    Option("--method", "-m", metavar="NAME", help="How to find the subject; see `popout methods`."),
-]
-Model = Annotated[
-    str | None,
-    Option("--model", metavar="FILE", help="A model made by `popout learn`, instead of a method."),
-]
-Refine = Annotated[
-    bool | None,
-    Option("--refine/--no-refine", help="Refine the map. By default the method decides."),
-]
-Preset = Annotated[
-    str,
-    Option("--preset", metavar="NAME", help="`paper` gives a paper's own settings."),
-]
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="A parameter of the method or refiner. Repeatable."),
-]
-Device = Annotated[str, Option("--device", metavar="cpu|cuda", help="Where networks run.")]
-Jobs = Annotated[
-    int | None,
-    Option("--jobs", "-j", min=1, metavar="N", help="Cores to use. By default all."),
-]
-Json = Annotated[bool, Option("--json", help="Print the results as JSON.")]
-Inputs = Annotated[
-    list[str],
-    Argument(metavar="INPUT", help="Photos or folders, as paths or URLs, or - for standard input."),
-]
-Output = Annotated[
-    str | None,
-    Option(
-        "--output", "-o", metavar="OUT", help="A file or folder, its URL, or - for standard output."
-    ),
-]
-Format = Annotated[
-    str | None,
-    Option("--format", metavar="png|webp|avif|jpeg", help="By default OUT's extension, or PNG."),
-]
-Quality = Annotated[
-    int, Option("--quality", min=1, max=100, metavar="N", help="Of WebP, AVIF and JPEG.")
-]
-Keep = Annotated[
-    str,
-    Option(
-        "--keep",
-        metavar="largest|all|N",
-        help="Keep all of the subject's objects, only the largest, or the N largest.",
-    ),
-]
-Force = Annotated[
-    bool,
-    Option("--force", help="Redo finished work, and replace whatever is in an output's place."),
-]
-MaxMegapixels = Annotated[
-    float, Option("--max-megapixels", min=0, metavar="N", help="Refuse larger photos.")
-]
-Mask = Annotated[bool, Option("--mask", help="Write a mask of 0 and 255 instead of the map.")]
-Overlay = Annotated[bool, Option("--overlay", help="Draw the map on the photo.")]
-Scheduler = Annotated[
-    str | None,
-    Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster: tcp://HOST:8786."),
-]
+from popout.parameters import parameter
+from popout.storage.location import parse_location
+from popout.tasks.options import Option, Options
+from popout.tasks.pipeline_config import PipelineConfig
 
 
-@dataclass(frozen=True)
-class Finding:
-    """The options that say how the subject is found."""
+@dataclass(frozen=True, kw_only=True)
+class BatchOptions(Options):
+    """Where and how a task runs. Unlike the task's own options, these change no picture."""
 
-    method: Method = None
-    model: Model = None
-    refine: Refine = None
-    device: Device = "cpu"
-
-
-@dataclass(frozen=True)
-class Batch:
-    """The options of every command that takes photos."""
-
-    output: Output = None
-    keep: Keep = "all"
-    format: Format = None
-    quality: Quality = DEFAULT_QUALITY
-    preset: Preset = "default"
-    settings: Settings = None
-    max_megapixels: MaxMegapixels = MAX_MEGAPIXELS
-    jobs: Jobs = None
-    scheduler: Scheduler = None
-    force: Force = False
-    as_json: Json = False
+    output: str | None = parameter(
+        None, "A file or folder, its URL, or - for standard output.", short="o", metavar="OUT"
+    )
+    jobs: int | None = parameter(None, "Cores to use. By default all.", short="j", low=1)
+    scheduler: str | None = parameter(
+        None, "Run on this Dask cluster: tcp://HOST:8786.", metavar="ADDRESS"
+    )
+    force: bool = parameter(
+        False, "Redo finished work, and replace whatever is in an output's place."
+    )
+    as_json: bool = parameter(False, "Print the results as JSON.", name="json")
 
 
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows Typer the fields of each parameter that is a dataclass, in that parameter's place."""
-    own = signature(command).parameters
-    groups: dict[str, Any] = {
-        name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)
-    }
-    spread = [
-        parameter.replace(kind=Parameter.KEYWORD_ONLY)
-        for name, each in own.items()
-        for parameter in (signature(groups[name]).parameters.values() if name in groups else [each])
-    ]
+def _typer_option(option: Option) -> Any:  # noqa: ANN401
+    rule, word = option.rule, option.name.replace("_", "-")
+    flags = [f"--{word}", *([f"-{rule.short}"] if rule.short else [])]
+    if bool in option.types and option.default is not False:
+        flags[0] += f"/--no-{word}"
+    is_number = option.types in ((int,), (float,))
+    return typer.Option(
+        *flags,
+        help=option.help,
+        metavar=rule.metavar or "|".join(rule.choices) or ("N" if is_number else None),
+        min=rule.low if math.isfinite(rule.low) else None,
+        max=rule.high if math.isfinite(rule.high) else None,
+    )
 
-    def gathered(**values: object) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
-        command(**values)
 
-    gathered.__doc__ = command.__doc__
-    gathered.__signature__ = Signature(spread)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
-    return gathered
+def as_parameter(option: Option) -> Parameter:
+    """What a function must take for Typer to offer the option."""
+    kind, default = option.annotation, option.default
+    if option.repeats:
+        kind, default = list[str] | None, None
+    elif option.names_a_file:
+        kind = str | None
+    annotation = Annotated[kind, _typer_option(option)]  # type: ignore[valid-type]
+    return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def parsed(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The values of these options, with each text that names a file made a location."""
+    values = {name: given[name] for name in options}
+    for name, option in options.items():
+        if option.names_a_file and values[name] is not None:
+            values[name] = (option.rule.parse or parse_location)(values[name])
+    return values
+
+
+_DECLARED = PipelineConfig.options() | BatchOptions.options()
+Preset = Annotated[str, _typer_option(_DECLARED["preset"])]
+Settings = Annotated[list[str] | None, _typer_option(_DECLARED["set"])]
+Device = Annotated[str, _typer_option(_DECLARED["device"])]
+MaxMegapixels = Annotated[float, _typer_option(_DECLARED["max_megapixels"])]
+Jobs = Annotated[int | None, _typer_option(_DECLARED["jobs"])]
+Json = Annotated[bool, _typer_option(_DECLARED["json"])]

@@ -1,4 +1,4 @@
-"""The routes that take a photo."""
+"""The routes that take a photo, one for each task."""
 
 import re
 from collections import Counter
@@ -10,10 +10,10 @@ from fastapi.responses import JSONResponse
 from popout.errors import SettingError
 from popout.io.encode import EXTENSIONS
 from popout.server.failures import STATUSES, Failure
-from popout.server.forms import CropForm, CutoutForm, DetectForm, Form, RefineForm
+from popout.server.forms import Form, form_of
 from popout.server.settings import Settings
+from popout.tasks import TASKS, Task
 
-_REPEATABLE = {"aspect", "set"}
 _PICTURE = {"schema": {"type": "string", "format": "binary"}}
 _ANSWERS: dict[int | str, dict[str, Any]] = {
     200: {
@@ -26,48 +26,47 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {
     **{status: {"description": meaning, "model": Failure} for status, meaning in STATUSES.items()},
 }
 
-router = APIRouter(prefix="/api", responses=_ANSWERS, default_response_class=Response)
+
+def router() -> APIRouter:
+    routes = APIRouter(prefix="/api", responses=_ANSWERS, default_response_class=Response)
+    for kind in TASKS:
+        _add_route(routes, kind)
+    return routes
 
 
-@router.post("/detect")
-async def detect(request: Request, form: Annotated[DetectForm, File()]) -> Response:
-    """The saliency map or the mask of a photo."""
-    return await _answer(request, form)
+def _add_route(routes: APIRouter, kind: type[Task]) -> None:
+    form_class = form_of(kind)
 
+    async def route(request: Request, form: Form) -> Response:
+        return await _answer(request, form)
 
-@router.post("/cutout")
-async def cutout(request: Request, form: Annotated[CutoutForm, File()]) -> Response:
-    """The subject, cut out of a photo."""
-    return await _answer(request, form)
-
-
-@router.post("/crop")
-async def crop(request: Request, form: Annotated[CropForm, File()]) -> Response:
-    """A photo, cropped around its subject."""
-    return await _answer(request, form)
-
-
-@router.post("/refine")
-async def refine(request: Request, form: Annotated[RefineForm, File()]) -> Response:
-    """A better version of a saliency map that was made elsewhere."""
-    return await _answer(request, form)
+    route.__annotations__["form"] = Annotated[form_class, File()]
+    # Without this, the docs' form joins repeated values with commas.
+    encoding = {name: {"style": "form", "explode": True} for name in form_class.repeatable()}
+    body = {"content": {"multipart/form-data": {"encoding": encoding}}}
+    routes.post(
+        f"/{kind.name}",
+        name=kind.name,
+        description=kind.__doc__,
+        openapi_extra={"requestBody": body},
+    )(route)
 
 
 async def _answer(request: Request, form: Form) -> Response:
-    await _refuse_lost_fields(request)
+    await _refuse_lost_fields(request, form)
     state, as_json = request.app.state, prefers_json(request.headers.get("accept", ""))
-    if method := form.analysis(state.settings).method:
-        load = state.settings.analysis(method).pipeline
+    if method := form.method_name(state.settings):
+        load = state.settings.pipeline(method=method).load
         await state.workers.load(method, lambda: load(threads=1), request.state.pace)
     return await state.workers.run(lambda: _work(form, state.settings, as_json), request.receive())
 
 
-async def _refuse_lost_fields(request: Request) -> None:
+async def _refuse_lost_fields(request: Request, form: Form) -> None:
     """FastAPI would pass over these in silence."""
     if request.query_params:
         raise SettingError("options are fields of the form, not of the URL")
     for name, count in Counter(name for name, _ in (await request.form()).multi_items()).items():
-        if count > 1 and name not in _REPEATABLE:
+        if count > 1 and name not in form.repeatable():
             raise SettingError(f"{name} is given {count} times; a request takes one")
 
 
@@ -83,10 +82,10 @@ def prefers_json(accept: str) -> bool:
 
 def _work(form: Form, settings: Settings, as_json: bool) -> Response:
     task = form.task(settings)
-    if len(task.recipe.tags) > 1 and not as_json:
+    if len(task.tags) > 1 and not as_json:
         raise SettingError("an answer is one picture: give one aspect, or accept application/json")
     subject = task.subject(form.sources(settings), threads=1)
     if as_json:
-        return JSONResponse(task.recipe.facts(subject))
+        return JSONResponse(task.facts(subject))
     confidence = {"Popout-Confidence": f"{subject.confidence:.3f}"}
-    return Response(task.encoded(subject)[0], 200, confidence, f"image/{task.format}")
+    return Response(task.encoded(subject)[0], 200, confidence, f"image/{task.file_format}")

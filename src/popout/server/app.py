@@ -44,7 +44,7 @@ def application(settings: Settings) -> FastAPI:
     )
     app.state.settings, app.state.workers = settings, Workers(settings.jobs, settings.queue)
     app.add_middleware(Gate, settings=settings, workers=app.state.workers)
-    app.include_router(api.router)
+    app.include_router(api.router())
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     choices = _choices(settings)

@@ -1,44 +1,31 @@
-"""The fields of each request, named like the command's options, and the task that they ask for."""
+"""The form of each route, made from its task's fields, and the task that a filled form asks for."""
 
-from abc import ABC, abstractmethod
-from typing import Annotated, Any
+import math
+from functools import reduce
+from operator import or_
+from typing import Annotated, Any, ClassVar
 
 from fastapi import UploadFile
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 from starlette.datastructures import UploadFile as Upload
 
-from popout.batch.analysis import Analysis
-from popout.batch.jobs import Task
-from popout.batch.recipes import CropRecipe, CutoutRecipe, MapRecipe, Recipe
 from popout.errors import SettingError
 from popout.io.decode import NamedBytes, check_upload
-from popout.io.defaults import DEFAULT_QUALITY
-from popout.io.encode import format_named
-from popout.outputs.geometry import pixel_size
-from popout.parameters import parsed_settings
 from popout.server.settings import Settings
+from popout.tasks import Task
+from popout.tasks.options import Option
 
-# Without an example, the docs' form would fill these in with "string".
-_Blank = Field(examples=[""])
-_Text = Annotated[str | None, _Blank]
-_Repeated = Annotated[list[str], Field(max_length=32)]
+_MOST_REPEATS = 32
+_SOURCES = {"file": "The photo.", "prior": "The photo's saliency map, made elsewhere."}
+# A request can name no file. It uploads one, or names a model that was given at start-up.
+_IN_A_FORM = {bool: bool, int: int, float: float, str: str, bytes: UploadFile}
+_BY_NAME = {"model"}
 
 
-class Form(BaseModel, ABC):
-    model_config = ConfigDict(extra="forbid", str_max_length=200, use_attribute_docstrings=True)
+class Form(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_max_length=200)
 
-    file: UploadFile
-    """The photo."""
-    preset: str = "default"
-    """`paper` gives a paper's own settings."""
-    set: _Repeated = []
-    """KEY=VALUE: a parameter of the method or refiner. Repeatable."""
-    keep: str = "all"
-    """Which of the subject's objects to keep: `largest`, `all` or a number."""
-    format: str = "png"
-    """`png`, `webp`, `avif` or `jpeg`."""
-    quality: Annotated[int, Field(ge=1, le=100)] = DEFAULT_QUALITY
-    """Of WebP, AVIF and JPEG."""
+    kind: ClassVar[type[Task]]
 
     @model_validator(mode="before")
     @classmethod
@@ -46,94 +33,67 @@ class Form(BaseModel, ABC):
         """Browsers send the fields that were left empty too."""
         return {name: value for name, value in fields.items() if value not in ("", [""])}
 
+    @classmethod
+    def repeatable(cls) -> list[str]:
+        return [name for name, option in cls.kind.options().items() if option.repeats]
+
+    def method_name(self, settings: Settings) -> str | None:
+        """Of the method that will run, if one does."""
+        return None if self.kind.takes_prior else settings.completed(vars(self))["method"]
+
     def task(self, settings: Settings) -> Task:
-        recipe = self.recipe(settings)
-        return Task(self.analysis(settings), recipe, format_named(self.format), self.quality)
+        values = {
+            name: _content(name, value, settings) if isinstance(value, Upload) else value
+            for name, value in vars(self).items()
+            if name not in _SOURCES
+        }
+        task = self.kind.of(settings.completed(values))
+        for name, (width, height) in task.fixed_sizes().items():
+            if width * height > (limit := settings.max_megapixels) * 1e6:
+                raise SettingError(f"{name} is over the limit of {limit:g} megapixels")
+        return task
 
     def sources(self, settings: Settings) -> list[bytes]:
-        return [self._content("file", settings)]
-
-    def _content(self, field: str, settings: Settings) -> bytes:
-        content = NamedBytes.of(field, getattr(self, field).file.read())
-        check_upload(content, settings.max_megapixels)
-        return content
-
-    @abstractmethod
-    def analysis(self, settings: Settings) -> Analysis: ...
-
-    @abstractmethod
-    def recipe(self, settings: Settings) -> Recipe: ...
+        values = vars(self)
+        return [_content(name, values[name], settings) for name in _SOURCES if name in values]
 
 
-class _Finding(Form):
-    method: _Text = None
-    """How to find the subject; `GET /api/methods` lists the choices."""
-    model: _Text = None
-    """The name of a model given at start-up, instead of a method."""
-    refine: Annotated[bool | None, _Blank] = None
-    """Refine the map. By default the method decides."""
-
-    def analysis(self, settings: Settings) -> Analysis:
-        parameters = parsed_settings(self.set)
-        return settings.analysis(self.method, self.model, self.refine, self.preset, parameters)
+def _content(field: str, upload: Upload, settings: Settings) -> bytes:
+    content = NamedBytes.of(field, upload.file.read())
+    check_upload(content, settings.max_megapixels)
+    return content
 
 
-class _Mapping(Form):
-    mask: bool = False
-    """A mask of 0 and 255 instead of the map."""
-    overlay: bool = False
-    """Draw the map on the photo."""
-
-    def recipe(self, settings: Settings) -> Recipe:
-        return MapRecipe(self.keep, self.mask, self.overlay)
-
-
-class DetectForm(_Finding, _Mapping):
-    pass
-
-
-class RefineForm(_Mapping):
-    prior: UploadFile
-    """The photo's saliency map, made elsewhere."""
-
-    def sources(self, settings: Settings) -> list[bytes]:
-        return [self._content("file", settings), self._content("prior", settings)]
-
-    def analysis(self, settings: Settings) -> Analysis:
-        return settings.refinement(self.preset, parsed_settings(self.set))
+def form_of(kind: type[Task]) -> type[Form]:
+    fields: dict[str, Any] = {
+        name: (UploadFile, Field(description=meaning))
+        for name, meaning in _SOURCES.items()
+        if name == "file" or kind.takes_prior
+    }
+    for name, option in kind.options().items():
+        if option.rule.per_request and (types := _types_of(option)):
+            fields[name] = _field_of(option, types)
+    form = create_model(f"{kind.__name__}Form", __base__=Form, **fields)
+    form.kind = kind
+    return form
 
 
-class CutoutForm(_Finding):
-    background: str | UploadFile = "transparent"
-    """`transparent`, `blur`, a colour such as `white` or `#20a040`, or an uploaded picture."""
-    trim: bool = False
-    """Crop the result to the subject."""
-    margin: _Text = None
-    """Trim, and leave this much around the subject: pixels, or a share such as `5%`."""
-
-    def recipe(self, settings: Settings) -> Recipe:
-        if isinstance(self.background, Upload):
-            picture = self._content("background", settings)
-            return CutoutRecipe(self.keep, picture, self.trim, self.margin)
-        return CutoutRecipe(self.keep, self.background, self.trim, self.margin)
+def _types_of(option: Option) -> list[Any]:
+    if option.repeats:
+        return [Annotated[list[str], Field(max_length=_MOST_REPEATS)]]
+    if option.name in _BY_NAME:
+        return [str]
+    return [_IN_A_FORM[each] for each in option.types if each in _IN_A_FORM]
 
 
-class CropForm(_Finding):
-    aspect: _Repeated = []
-    """The crop's shape, such as `9:16`. Repeatable when the answer is JSON."""
-    size: _Text = None
-    """WxH: resize to fit this. Alone, it is also the aspect."""
-    tight: bool = False
-    """Frame the subject instead of taking the largest window."""
-    margin: _Text = None
-    """Crop tight, with this much around the subject. By default 5%."""
-    favour_top: bool = True
-    """Keep the head of a subject that is too tall, rather than most of its area."""
-
-    def recipe(self, settings: Settings) -> Recipe:
-        width, height = (1, 1) if self.size is None else pixel_size(self.size)
-        if width * height > settings.max_megapixels * 1e6:
-            raise SettingError(f"size is over the limit of {settings.max_megapixels:g} megapixels")
-        return CropRecipe(
-            self.keep, tuple(self.aspect), self.size, self.tight, self.margin, self.favour_top
-        )
+def _field_of(option: Option, types: list[Any]) -> tuple[Any, Any]:
+    rule, optional = option.rule, option.default is None
+    return reduce(or_, [*types, *([None] if optional else [])]), Field(
+        [] if option.repeats else option.default,
+        description=option.help,
+        ge=rule.low if math.isfinite(rule.low) else None,
+        le=rule.high if math.isfinite(rule.high) else None,
+        # Without an example, the docs' form would fill the field in with "string".
+        examples=[""] if optional else None,
+        json_schema_extra={"enum": [*rule.choices]} if rule.choices else None,
+    )

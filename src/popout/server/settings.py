@@ -1,14 +1,16 @@
 """What is settled at start-up, and so is beyond the reach of a request."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from popout.batch.analysis import Analysis
 from popout.detectors import DEFAULT_METHOD, detector_class, method_names
 from popout.errors import SettingError
 from popout.parameters import unknown
 from popout.server import defaults
 from popout.storage.local import LocalPath
+from popout.tasks.pipeline_config import PipelineConfig, parsed_settings
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,9 @@ class Settings:
         """The name of the method or model for a request that names neither."""
         return self.method or next(iter(self.models), DEFAULT_METHOD)
 
-    def analysis(
-        self,
-        method: str | None = None,
-        model: str | None = None,
-        refine: bool | None = None,
-        preset: str = "default",
-        parameters: tuple[tuple[str, str], ...] = (),
-    ) -> Analysis:
-        """The analysis that a request asks for. No part of it can name a file."""
+    def completed(self, requested: Mapping[str, Any]) -> dict[str, Any]:
+        """A request's options with the server's own. None that the request gave names a file."""
+        method, model = requested.get("method"), requested.get("model")
         if method is None and model is None:
             method, model = (
                 (None, self.default) if self.default in self.models else (self.default, None)
@@ -59,16 +55,16 @@ class Settings:
         if model is not None and model not in self.models:
             raise unknown("model", model, self.models)
         if method is not None:
-            _refuse_free_text(method, dict(parameters))
+            _refuse_free_text(method, dict(parsed_settings(requested.get("set"))))
         file = None if model is None else LocalPath(self.models[model])
-        return Analysis(method, file, refine, preset, self.device, self.max_megapixels, parameters)
+        options = PipelineConfig.options().values()
+        own = {
+            each.name: vars(self).get(each.name) for each in options if not each.rule.per_request
+        }
+        return {**requested, **own, "method": method, "model": file}
 
-    def refinement(
-        self, preset: str = "default", parameters: tuple[tuple[str, str], ...] = ()
-    ) -> Analysis:
-        return Analysis(
-            preset=preset, max_megapixels=self.max_megapixels, parameters=parameters, of_priors=True
-        )
+    def pipeline(self, *, method: str | None = None, model: str | None = None) -> PipelineConfig:
+        return PipelineConfig.of(self.completed({"method": method, "model": model}))
 
 
 def _refuse_free_text(method: str, parameters: dict[str, str]) -> None:

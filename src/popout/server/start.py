@@ -73,7 +73,7 @@ def _warm_up(settings: Settings) -> None:
     grain = np.random.default_rng(0).integers(0, 24, (*disc.shape, 3))
     photo = (np.where(disc[..., None], (205, 50, 40), (70, 125, 80)) + grain).astype(np.uint8)
     for model in [None, *settings.models]:
-        settings.analysis(model=model).pipeline(threads=1)(photo)
+        settings.pipeline(model=model).load(threads=1)(photo)
     subject = RefinementPipeline()(photo, disc)
     subject.cutout()
     subject.crop("1:1")

@@ -67,7 +67,7 @@ def command(
     from popout.evaluation.contenders import contenders
     from popout.evaluation.exports import Exports
     from popout.io.pairing import pair
-    from popout.parameters import parsed_settings
+    from popout.tasks.pipeline_config import parsed_settings
 
     if context.args and not methods:
         raise SettingError(f"unexpected {context.args[0]!r}: methods follow --method")

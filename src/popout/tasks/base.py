@@ -1,0 +1,109 @@
+"""What every task has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from popout.errors import SettingError
+from popout.io.defaults import DEFAULT_QUALITY
+from popout.parameters import parameter
+from popout.tasks.options import Options
+from popout.tasks.pipeline_config import PipelineConfig, RefinementConfig
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from popout.io.photo import Source
+    from popout.result import Subject
+
+Facts = dict[str, Any]
+"""What `--json` tells of a photo."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(Options, ABC):
+    """How to find a photo's subject, and what to make of it. It checks its options when it is made.
+
+    A subclass's docstring is the help of its command and of its route.
+    """
+
+    name: ClassVar[str]
+    takes_prior: ClassVar[bool] = False
+    """Whether each photo comes with a map that was made elsewhere."""
+    prints_boxes: ClassVar[bool] = False
+    """Whether its command has something to show without `-o` or `--json`."""
+
+    keep: str = parameter(
+        "all",
+        "Which of the subject's objects to keep: `all`, the `largest`, or with N the N largest.",
+        metavar="all|largest|N",
+    )
+    format: str | None = parameter(
+        None,
+        "`png`, `webp`, `avif` or `jpeg`. By default that of the file to write, or else PNG.",
+        metavar="NAME",
+    )
+    quality: int = parameter(DEFAULT_QUALITY, "Of WebP, AVIF and JPEG.", low=1, high=100)
+    pipeline: RefinementConfig = field(default_factory=PipelineConfig)
+
+    def __post_init__(self) -> None:
+        from popout.io.encode import NO_ALPHA_IN_JPEG
+        from popout.outputs.objects import kept_count
+
+        super().__post_init__()
+        kept_count(self.keep)
+        if self.file_format == "jpeg" and self.transparent:
+            raise SettingError(NO_ALPHA_IN_JPEG)
+
+    @property
+    def file_format(self) -> str:
+        from popout.io.encode import format_named
+
+        return format_named(self.format or "png")
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """What each picture adds to its file's name."""
+        return ("",)
+
+    @property
+    def transparent(self) -> bool:
+        """Whether every picture needs a format with alpha."""
+        return False
+
+    def fixed_sizes(self) -> dict[str, tuple[int, int]]:
+        """The options that set a picture's width and height, which a server must limit."""
+        return {}
+
+    def subject(self, sources: "Sequence[Source]", threads: int) -> "Subject":
+        """`sources` are the photo, and its map if the task takes one."""
+        return self.pipeline.load(threads)(*sources).keep(self.keep)
+
+    @abstractmethod
+    def pictures(self, subject: "Subject") -> "Iterator[Image]":
+        """One for each tag."""
+
+    def encoded(self, subject: "Subject") -> list[bytes]:
+        """A file's content for each tag."""
+        from popout.io.encode import encode
+
+        return [encode(each, self.file_format, self.quality) for each in self.pictures(subject)]
+
+    def facts(self, subject: "Subject") -> Facts:
+        frames = subject.photo.frames
+        return {
+            "size": list(subject.photo.size),
+            **({"frames": frames} if frames > 1 else {}),
+            "found": subject.found,
+            "confidence": round(subject.confidence, 3),
+            "focus": list(subject.focus),
+            **self._own_facts(subject),
+        }
+
+    def _own_facts(self, subject: "Subject") -> Facts:
+        objects = [
+            {"box": list(piece.box), "area": piece.area, "score": round(piece.score, 3)}
+            for piece in subject.objects
+        ]
+        return {"objects": objects}

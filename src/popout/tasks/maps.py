@@ -1,0 +1,47 @@
+"""`detect` and `refine`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from popout.errors import SettingError
+from popout.parameters import parameter
+from popout.tasks.base import Task
+from popout.tasks.pipeline_config import RefinementConfig
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from popout.result import Subject
+
+
+@dataclass(frozen=True, kw_only=True)
+class Detect(Task):
+    """Give the saliency map or the mask of a photo."""
+
+    name = "detect"
+
+    mask: bool = parameter(False, "Give a mask of 0 and 255 instead of the map.")
+    overlay: bool = parameter(False, "Draw the map on the photo.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        chosen = [f"--{name}" for name in ("mask", "overlay") if getattr(self, name)]
+        if len(chosen) > 1:
+            raise SettingError(f"choose one of {' and '.join(chosen)}")
+
+    def pictures(self, subject: "Subject") -> "Iterator[Image]":
+        if self.overlay:
+            yield subject.overlay()
+        else:
+            yield subject.mask_image() if self.mask else subject.map_image()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refine(Detect):
+    """Improve a saliency map that was made elsewhere."""
+
+    name = "refine"
+    takes_prior = True
+
+    pipeline: RefinementConfig = field(default_factory=RefinementConfig)
