@@ -1,4 +1,5 @@
 import io
+import pickle
 
 import cv2
 import numpy as np
@@ -83,3 +84,45 @@ def test_any_shape_gives_valid_results(shape):
     assert subject.found == (max(shape) > 2)
     if subject.found:
         assert subject.cutout().size == shape[::-1]
+
+
+def test_the_matting_stage_runs_once_for_all_that_needs_alpha(disc):
+    calls = []
+
+    def matting(photo, saliency):
+        calls.append(photo.size)
+        return (saliency > 0.5) * np.uint8(204)
+
+    subject = Subject(Photo(disc[0]), disc[1].astype(np.float32), matting=matting)
+    subject.crop("1:1")
+    assert not calls
+    subject.alpha()[:] = 0
+    subject.alpha_image().paste(0, (0, 0, 160, 120))
+    assert subject.alpha().dtype == np.float32
+    np.testing.assert_allclose(subject.alpha(), disc[1] * 0.8, 1e-6)
+    assert np.array_equal(subject.cutout().getchannel("A"), disc[1] * 204)
+    assert subject.cutout("blur", trim=True).size == subject.objects[0].box.size
+    assert calls == [(160, 120)]
+
+
+def test_alpha_is_the_cutouts_also_where_the_photo_is_transparent(disc):
+    own = np.tile(np.arange(160, dtype=np.uint8), (120, 1))
+    subject = Subject(Photo(np.dstack([disc[0], own])), disc[1].astype(np.float32))
+    assert np.array_equal(np.rint(subject.alpha() * 255), subject.cutout().getchannel("A"))
+    assert subject.alpha()[56, 90] == pytest.approx(90 / 255)
+
+
+def test_keep_does_not_inherit_the_alpha_of_dropped_objects(three):
+    assert three.alpha()[20, 20] == 1
+    assert three.keep().alpha()[20, 20] == 0
+
+
+def test_with_no_subject_alpha_is_clear(disc):
+    alpha = Subject(Photo(disc[0]), np.zeros((12, 16), np.float32)).alpha()
+    assert np.array_equal(alpha, np.zeros((120, 160)))
+
+
+def test_a_pickled_result_leaves_its_full_size_map_behind(three):
+    size = len(pickle.dumps(three))
+    assert np.array_equal(three.map, pickle.loads(pickle.dumps(three)).map)
+    assert len(pickle.dumps(three)) == size

@@ -1,107 +1,206 @@
 """From settings to a callable that finds subjects."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Literal
 
+import popout
 from popout.arrays import Floats
-from popout.detectors import DEFAULT_METHOD, detector_class
-from popout.detectors.base import Detector
+from popout.detectors import DEFAULT_METHOD, Method, detector_class
+from popout.detectors.base import Detector, Prior
 from popout.errors import SettingError
 from popout.features.maps import resized
 from popout.io.masks import read_map
 from popout.io.photo import MAX_MEGAPIXELS, Photo, Source
-from popout.networks.hardware import Hardware, obey_thread_limit
+from popout.networks.hardware import Device, Hardware
+from popout.outputs.cutout import Matting, closed_form_matting
 from popout.parameters import Value, unknown
-from popout.refinement import refiner_class
+from popout.refinement import Refiner, refiner_class
 from popout.result import Subject
 from popout.scene import Scene
 
-if TYPE_CHECKING:
-    from popout.learning.model import Model, ModelSource
+Preset = Literal["default", "paper"]
+Parameters = Mapping[str, Value]
 
 
-def _finder(
-    method: str | None, model: "ModelSource | None", preset: str, parameters: Mapping[str, Value]
-) -> "Detector | Model":
-    if model is None:
-        return detector_class(method or DEFAULT_METHOD).configured(preset, parameters)
-    if method is not None:
-        raise SettingError("choose a method or a model, not both")
-    # Imported here, since the methods without a network need not wait for ONNX Runtime.
-    from popout.learning.model import as_model
+def route(
+    parameters: Parameters, detectors: Sequence[type[Detector]], preset: str, refines: bool
+) -> tuple[list[Parameters], Parameters]:
+    """The parameters of each detector, and those of the refiner. Any other is an error."""
+    stages = [stage.rules().keys() for stage in (*detectors, refiner_class(preset))]
+    *of_detectors, of_refiner = (
+        {name: value for name, value in parameters.items() if name in names} for names in stages
+    )
+    for name in sorted(set(parameters).difference(*of_detectors)):
+        if name not in of_refiner:
+            raise unknown("parameter", name, set().union(*stages))
+        if not refines:
+            raise SettingError(f"{name} is a parameter of refinement, which is off")
+    return [*of_detectors], of_refiner
 
-    return as_model(model)
+
+class LoadedDetector:
+    """A detector's prior. It pickles as its settings, and a copy loads when it is first called."""
+
+    def __init__(self, detector: Detector, hardware: Hardware) -> None:
+        self.detector, self.hardware = detector, hardware
+        self._prior: Prior | None = detector.load(hardware)
+
+    def __call__(self, scene: Scene) -> Floats:
+        if self._prior is None:
+            hardware = Hardware.claimed(self.hardware.device, self.hardware.threads)
+            self._prior = self.detector.load(hardware)
+        return self._prior(scene)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_prior": None}
 
 
-class Pipeline:
-    """A method with its settings, loaded once. Safe to call from many threads.
+@dataclass(eq=False, repr=False)
+class _Stages:
+    """What follows a prior, wherever that came from. Each stage must pickle."""
 
-    `model`, from `learn` or the path of its file, takes the place of a method. `refine=None`
-    leaves the choice to the method or model. `threads` is what one photo may use, by default
-    every core. Any other keyword sets a parameter of the method or of the refiner;
-    `popout methods` lists them.
+    hardware: Hardware
+    refiner: Refiner | None
+    threshold: float
+    matting: Matting
+    max_megapixels: float
+
+    def subject(self, scene: Scene, saliency: Floats) -> Subject:
+        """The result for a prior. Pipelines may share a scene, and so its features."""
+        if self.refiner is not None:
+            saliency = self.refiner(scene, resized(saliency, scene.size))
+        return Subject(scene.photo, saliency, self.threshold, self.matting)
+
+
+class Pipeline(_Stages):
+    """A method with its settings, checked and loaded once. Call it with a photo.
+
+    It is safe to share between threads. It pickles, as do its results, so it can also be handed
+    to `multiprocessing`, and loads its model again in each process.
+
+    Parameters
+    ----------
+    method : str, optional
+        How to find the subject: `"fast"`, the default, `"best"`, or a classical method.
+        `popout methods` describes them all.
+    model : Model or path, optional
+        What `learn` returned, or its file. It takes the place of `method`.
+    refine : bool, optional
+        Whether to refine the map. By default the method or model decides.
+    preset : {"default", "paper"}
+        `"paper"` gives a paper's own settings, for the method and the refiner.
+    device : {"cpu", "cuda"}
+        Where networks run.
+    threads : int, optional
+        What one photo may use. By default every core; pass 1 if you run photos in parallel.
+    max_megapixels : float
+        Larger photos are refused from their header.
+    **parameters
+        Parameters of the method or of the refiner, which `popout methods` lists.
+
+    Raises
+    ------
+    SettingError
+        A method, preset or parameter is unknown or out of range.
+    ModelError
+        The model or the device is missing or damaged.
+
+    Examples
+    --------
+    >>> import popout
+    >>> pipeline = popout.Pipeline("ft", refine=True, blur=4)
+    >>> [pipeline(f"examples/{name}.jpg").map.shape for name in ("coffee", "astronaut")]
+    [(400, 600), (512, 512)]
     """
 
     def __init__(
         self,
-        method: str | None = None,
+        method: Method | str | None = None,
         *,
-        model: "ModelSource | None" = None,
+        model: "popout.Model | str | PathLike[str] | None" = None,
         refine: bool | None = None,
-        preset: str = "default",
-        device: str = "cpu",
+        preset: Preset = "default",
+        device: Device = "cpu",
         threads: int | None = None,
         max_megapixels: float = MAX_MEGAPIXELS,
         **parameters: Value,
     ) -> None:
         hardware = Hardware.claimed(device, threads)
-        self.detector = _finder(method, model, preset, parameters)
-        if isinstance(self.detector, Detector):
-            refines = self.detector.refined_by_default if refine is None else refine
-            self.threshold, settable = self.detector.threshold, self.detector.rules()
-            load = self.detector.load
-        else:
-            refines = self.detector.refines if refine is None else bool(refine)
-            self.threshold, settable = self.detector.choice.threshold(refines), {}
-            load = self.detector.prior
-        refiner = refiner_class(preset).configured(preset, parameters)
-        for name in sorted(parameters.keys() - settable.keys()):
-            if name not in refiner.rules():
-                raise unknown("parameter", name, [*settable, *refiner.rules()])
-            if not refines:
-                raise SettingError(f"{name} is a parameter of refinement, which is off")
-        self.refiner = refiner if refines else None
-        self.max_megapixels = max_megapixels
-        self.prior = load(hardware)
+        self.detector = _detector(method, model, preset, parameters)
+        refines = self.detector.refines(refine)
+        _, of_refiner = route(parameters, [type(self.detector)], preset, refines)
+        refiner = refiner_class(preset).configured(preset, of_refiner)
+        self.prior = LoadedDetector(self.detector, hardware)
+        super().__init__(
+            hardware,
+            refiner if refines else None,
+            self.detector.threshold(refines),
+            closed_form_matting,
+            max_megapixels,
+        )
 
     def __call__(self, image: Source) -> Subject:
+        """Find the subject of a photo.
+
+        Parameters
+        ----------
+        image : path, bytes, PIL image or array
+            An array is height x width, with RGB or RGBA channels or none. It is not OpenCV's BGR.
+
+        Returns
+        -------
+        Subject
+
+        Raises
+        ------
+        InputError
+            The photo cannot be read, or is too large.
+
+        Examples
+        --------
+        >>> import popout
+        >>> popout.Pipeline()("examples/coffee.jpg").found
+        True
+        """
         scene = Scene(Photo(image, self.max_megapixels))
         return self.subject(scene, self.prior(scene))
 
-    def subject(self, scene: Scene, saliency: Floats) -> Subject:
-        """The result for what `prior` gave. Pipelines may share a scene, and so its features."""
-        if self.refiner is not None:
-            saliency = self.refiner(scene, resized(saliency, scene.size))
-        return Subject(scene.photo, saliency, self.threshold)
+
+def _detector(
+    method: str | None,
+    model: "popout.Model | str | PathLike[str] | None",
+    preset: str,
+    parameters: Parameters,
+) -> Detector:
+    if model is None:
+        return detector_class(method or DEFAULT_METHOD).configured(preset, parameters)
+    if method is not None:
+        raise SettingError("choose a method or a model, not both")
+    # Imported here, since the methods without a network need not wait for ONNX Runtime.
+    from popout.learning.detector import LearnedDetector
+    from popout.learning.model import as_model
+
+    return LearnedDetector(as_model(model))
 
 
-class RefinementPipeline:
+class RefinementPipeline(_Stages):
     """Refinement of maps made elsewhere. Safe to call from many threads."""
 
     def __init__(
         self,
         *,
-        preset: str = "default",
+        preset: Preset = "default",
+        threads: int | None = None,
         max_megapixels: float = MAX_MEGAPIXELS,
         **parameters: Value,
     ) -> None:
-        self.refiner = refiner_class(preset).configured(preset, parameters)
-        for name in sorted(parameters.keys() - self.refiner.rules().keys()):
-            raise unknown("parameter", name, self.refiner.rules())
-        self.max_megapixels = max_megapixels
-        obey_thread_limit()
+        _, of_refiner = route(parameters, [], preset, refines=True)
+        refiner = refiner_class(preset).configured(preset, of_refiner)
+        hardware = Hardware.claimed(threads=threads)
+        super().__init__(hardware, refiner, 0.5, closed_form_matting, max_megapixels)
 
     def __call__(self, image: Source, prior: Source) -> Subject:
         scene = Scene(Photo(image, self.max_megapixels))
-        saliency = read_map(prior, scene.size, self.max_megapixels)
-        return Subject(scene.photo, self.refiner(scene, saliency))
+        return self.subject(scene, read_map(prior, scene.size, self.max_megapixels))

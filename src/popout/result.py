@@ -1,6 +1,7 @@
 """The one result type."""
 
 import copy
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -14,12 +15,12 @@ from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels
 from popout.io.profiles import to_srgb
 from popout.outputs import crop
-from popout.outputs.background import Background, backdrop, laid_on
-from popout.outputs.cropped import cropped
-from popout.outputs.cutout import cut_out
+from popout.outputs.background import Background, backdrop, composited, painted
+from popout.outputs.cutout import Matting, closed_form_matting, cut_out, visible
 from popout.outputs.geometry import Aspect, Box, Margin, aspect_ratio, bounds, pixel_size
 from popout.outputs.objects import Object, find_objects, kept_count, only, union
 from popout.outputs.overlay import heat_map
+from popout.outputs.placement import Placement
 from popout.outputs.plainness import is_plain
 from popout.scene import WORKING_PIXELS
 
@@ -35,12 +36,44 @@ def _levels(saliency: Floats) -> Bytes:
 class Subject:
     """What a method found in a photo. Anything at the photo's full size is made when asked for.
 
-    `working_map` is saliency in 0..1 at any resolution, and `threshold` is where it is cut.
+    `detect`, `refine` and a `Pipeline` return it. Arrays have the height and width of the upright
+    photo, points are (x, y) in its pixels, and pictures are PIL images in RGB, RGBA or grey.
+
+    Parameters
+    ----------
+    photo : Photo
+        The decoded photo.
+    working_map : float32 array
+        Saliency in 0..1, at any resolution.
+    threshold : float
+        Where the map is cut. It is kept as the attribute `threshold`.
+    matting : callable
+        Makes the alpha matte from the photo and the map, when that is first needed.
+
+    Examples
+    --------
+    >>> import popout
+    >>> subject = popout.detect("examples/coffee.jpg")
+    >>> subject.found, 0 < subject.confidence <= 1
+    (True, True)
+    >>> subject.map.shape, subject.map.dtype
+    ((400, 600), dtype('float32'))
+    >>> x, y = subject.focus
+    >>> box = subject.objects[0].box
+    >>> box.left <= x < box.right and box.top <= y < box.bottom
+    True
     """
 
-    def __init__(self, photo: Photo, working_map: Floats, threshold: float = 0.5) -> None:
+    def __init__(
+        self,
+        photo: Photo,
+        working_map: Floats,
+        threshold: float = 0.5,
+        matting: Matting = closed_form_matting,
+    ) -> None:
         self.photo = photo
         self.threshold = threshold
+        self._matting = matting
         if working_map.shape[1] > photo.size[0] or working_map.shape[0] > photo.size[1]:
             working_map = resized(working_map, photo.size)
         if is_plain(photo.reduced(WORKING_PIXELS), working_map, threshold):
@@ -53,6 +86,11 @@ class Subject:
         self._pieces: list[Object] | None = None
         self._map: Floats | None = None
         self._objects: list[Object] | None = None
+        self._kept_matte: Bytes | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the full-size map, which is quicker to make than to send."""
+        return {**vars(self), "_map": None}
 
     def _visible(self, saliency: Floats) -> Floats:
         if self.photo.alpha is None:
@@ -82,8 +120,56 @@ class Subject:
         return self._visible(resized(self._unmasked_map, self.photo.size))
 
     def mask(self, threshold: float | None = None) -> Bools:
-        """Where the map exceeds `threshold`, by default the method's own."""
+        """Where the map exceeds a threshold.
+
+        Parameters
+        ----------
+        threshold : float, optional
+            From 0 to 1. By default the method's own.
+
+        Returns
+        -------
+        bool array, height x width
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> subject.mask().shape, bool(subject.mask(0.9).sum() < subject.mask(0.1).sum())
+        ((400, 600), True)
+        """
         return self.map > (self.threshold if threshold is None else threshold)
+
+    def alpha(self) -> Floats:
+        """The matte: how much of each pixel is subject. It is the alpha of `cutout`.
+
+        It is computed once, and kept for later calls and cut-outs.
+
+        Returns
+        -------
+        float32 array, height x width
+            In 0..1, and all 0 if no subject was found.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> alpha = subject.alpha()
+        >>> alpha.shape, float(alpha.min()), float(alpha.max())
+        ((400, 600), 0.0, 1.0)
+        """
+        return np.divide(self._alpha_levels(), 255, dtype=np.float32)
+
+    def _alpha_levels(self) -> Bytes:
+        if not self.found:
+            return np.zeros(self.photo.size[::-1], np.uint8)
+        return visible(self._matte(), self.photo.alpha)
+
+    def _matte(self, pixels: Pixels | None = None) -> Bytes:
+        """A caller that has the photo's `pixels` saves decoding them again."""
+        if self._kept_matte is None:
+            self._kept_matte = self._matting(pixels or self.photo.pixels(), self._centred_map())
+        return self._kept_matte
 
     @property
     def found(self) -> bool:
@@ -118,8 +204,30 @@ class Subject:
     def _working_size(self) -> Size:
         return self._working_map.shape[1], self._working_map.shape[0]
 
-    def keep(self, objects: int | str = "largest") -> "Subject":
-        """A result with only the `"largest"` object, that many of the largest, or `"all"`."""
+    def keep(self, objects: int | Literal["largest", "all"] = "largest") -> "Subject":
+        """A result with only some of the objects. This one does not change.
+
+        Parameters
+        ----------
+        objects : {"largest", "all"} or int
+            A number keeps that many of the largest.
+
+        Returns
+        -------
+        Subject
+
+        Raises
+        ------
+        SettingError
+            `objects` is neither of the words, nor a number from 1.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> len(subject.keep("largest").objects)
+        1
+        """
         count = kept_count(objects)
         if count is None:
             return self
@@ -128,15 +236,71 @@ class Subject:
         return kept
 
     def map_image(self) -> Image.Image:
-        """The map as an 8-bit grey picture."""
+        """The map as a picture.
+
+        Returns
+        -------
+        PIL image
+            8-bit grey, of the photo's size.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> subject.map_image().mode
+        'L'
+        """
         return Image.fromarray(_levels(self.map))
 
     def mask_image(self) -> Image.Image:
-        """The mask as a picture of 0 and 255."""
+        """The mask as a picture.
+
+        Returns
+        -------
+        PIL image
+            8-bit grey of 0 and 255, of the photo's size.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> [level for _, level in subject.mask_image().getcolors()]
+        [0, 255]
+        """
         return Image.fromarray(self.mask() * np.uint8(255))
 
+    def alpha_image(self) -> Image.Image:
+        """The matte as a picture.
+
+        Returns
+        -------
+        PIL image
+            8-bit grey, of the photo's size.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> subject.alpha_image().tobytes() == subject.cutout().getchannel("A").tobytes()
+        True
+        """
+        return Image.fromarray(self._alpha_levels())
+
     def overlay(self) -> Image.Image:
-        """The map as a heat map on the photo."""
+        """The map as a heat map on the photo.
+
+        Returns
+        -------
+        PIL image
+            RGB, of the photo's size.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> subject.overlay().size
+        (600, 400)
+        """
         pixels = self.photo.pixels()
         heat = self._heat_on(to_srgb(pixels.flattened(), pixels.profile))
         return Pixels(heat, dpi=pixels.dpi, credit=pixels.credit).image()
@@ -148,26 +312,53 @@ class Subject:
     def cutout(
         self, background: Background = None, *, trim: bool = False, margin: Margin = 0
     ) -> Image.Image:
-        """The subject as RGBA, or as RGB on a `background`: a colour, `"blur"` or a picture.
+        """The subject without its background.
 
-        `trim` crops to the subject and a `margin`, in pixels or like `"5%"`. Raises `InputError`
-        if no subject was found.
+        Parameters
+        ----------
+        background : str, tuple, path, bytes, PIL image or array, optional
+            Transparent by default. `"blur"` blurs the photo's own. A colour is `"white"`,
+            `"#20a040"` or an RGB tuple. A picture, or an RGB array, is scaled to cover the result.
+        trim : bool
+            Crop the result to the subject.
+        margin : int or str
+            What `trim` leaves around the subject, as far as the photo reaches: pixels, or a share
+            of the subject's longer side such as `"5%"`.
+
+        Returns
+        -------
+        PIL image
+            RGBA with straight alpha, or RGB on a background. Its `info` holds the photo's colour
+            profile, DPI and credit; `save(path, **image.info)` writes them.
+
+        Raises
+        ------
+        InputError
+            No subject was found, or the background's picture cannot be read.
+        SettingError
+            The background or the margin is malformed.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> subject.cutout().mode, subject.cutout().size
+        ('RGBA', (600, 400))
+        >>> subject.cutout("white", trim=True, margin="5%").mode
+        'RGB'
         """
         behind = backdrop(background)
         if not self.found:
-            raise InputError(
-                f"{self.photo.name}: no subject found; another method or a model may find one"
-            )
+            raise InputError(f"{self.photo.name}: no subject found")
         pixels = self.photo.pixels()
-        cutout = cut_out(pixels, self._centred_map())
-        assert cutout.alpha is not None
-        if not cutout.alpha.any():
+        cutout = cut_out(pixels, self._matte(pixels))
+        alpha = cutout.alpha
+        if alpha is None or not alpha.any():
             raise InputError(f"{self.photo.name}: the subject is too faint to cut out")
-        box = bounds(cutout.alpha).grown(margin, pixels.size) if trim else Box(0, 0, *pixels.size)
-        if behind is not None:
-            return laid_on(behind, cutout, pixels, box).image()
+        place = Placement.trimmed(alpha, margin) if trim else Placement.whole(pixels.size)
+        canvas = None if behind is None else painted(behind, pixels, alpha, place)
         del pixels
-        return cutout.part(box).image()
+        return (place(cutout) if canvas is None else composited(place(cutout), canvas)).image()
 
     def crop_box(
         self,
@@ -177,11 +368,35 @@ class Subject:
         margin: Margin = TIGHT_MARGIN,
         favour_top: bool = True,
     ) -> Box:
-        """The largest window of an `aspect`, such as `"9:16"`, that keeps most of the subject.
+        """The window of a crop around the subject. With no subject it is centred.
 
-        With `tight`, the smallest that holds the subject and a `margin`; that needs no aspect.
-        `favour_top` gives up some of a subject that is too tall, to keep its head. With no subject
-        the window is centred.
+        Parameters
+        ----------
+        aspect : str, pair or float, optional
+            Width to height: `"9:16"`, `(9, 16)` or `0.5625`. The window is the largest of that
+            shape, placed to keep most of the subject.
+        tight : bool
+            Take the smallest window that holds the subject and its margin. That needs no aspect.
+        margin : int or str
+            For `tight`: pixels, or a share of the subject's longer side such as `"5%"`.
+        favour_top : bool
+            Give up some of a subject that is too tall, to keep its head.
+
+        Returns
+        -------
+        Box
+
+        Raises
+        ------
+        SettingError
+            An argument is malformed, or neither `aspect` nor `tight` is given.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> subject.crop_box("9:16").size
+        (225, 400)
         """
         if aspect is None and not tight:
             raise SettingError("a crop needs an aspect, a size, or to be tight")
@@ -206,11 +421,39 @@ class Subject:
         margin: Margin = TIGHT_MARGIN,
         favour_top: bool = True,
     ) -> Image.Image:
-        """The picture in `crop_box`, resized to fit `size`. A size alone also gives the aspect."""
+        """The part of the photo that `crop_box` chooses.
+
+        Parameters
+        ----------
+        aspect : str, pair or float, optional
+            Width to height: `"9:16"`, `(9, 16)` or `0.5625`.
+        size : pair or str, optional
+            `(1080, 1920)` or `"1080x1920"`. The crop is resized to fit it, without distortion.
+            Alone, it is also the aspect.
+        tight, margin, favour_top
+            As for `crop_box`.
+
+        Returns
+        -------
+        PIL image
+            RGB, or RGBA if the photo is transparent in places.
+
+        Raises
+        ------
+        SettingError
+            An argument is malformed, or none of `aspect`, `size` and `tight` is given.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> subject.crop("1:1").size, subject.crop(size=(90, 160)).size
+        ((400, 400), (90, 160))
+        """
         target = None if size is None else pixel_size(size)
         aspect = target if aspect is None else aspect
         box = self.crop_box(aspect, tight=tight, margin=margin, favour_top=favour_top)
-        return next(cropped(self.photo, [(box, aspect)], target))
+        return next(crop.cropped(self.photo, [(box, aspect)], target))
 
     def __repr__(self) -> str:
         width, height = self.photo.size

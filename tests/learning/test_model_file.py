@@ -44,10 +44,10 @@ def test_saving_loses_nothing(tmp_path):
 def test_a_file_is_read_once_until_it_changes(tmp_path):
     path = tmp_path / "model.popout"
     Model.load(SMALL).save(path)
-    first = popout.Pipeline(model=path).detector
-    assert popout.Pipeline(model=str(path)).detector is first
+    first = popout.Pipeline(model=path).detector.model
+    assert popout.Pipeline(model=str(path)).detector.model is first
     replace(first, examples=5).save(path)
-    assert popout.Pipeline(model=path).detector.examples == 5
+    assert popout.Pipeline(model=path).detector.model.examples == 5
 
 
 @given(st.floats(0, 1, exclude_max=True), st.booleans(), st.integers(1, 255))

@@ -2,10 +2,16 @@
 
 import pkgutil
 from importlib import import_module
+from typing import Literal
 
 from popout.detectors.base import Detector
 from popout.parameters import unknown
 
+# For editors to offer. Any other module here is a method too.
+Method = Literal[
+    "fast", "best", "transfer", "slsm", "bcsm", "ac", "ca", "center", "ft", "gb", "gc", "gs", "hc",
+    "hdct", "it", "lc", "lr", "rbd", "rc", "sf", "sr",
+]  # fmt: skip
 DEFAULT_METHOD = "fast"
 # Listed once: it takes as long as the fastest methods do.
 _MODULES = {module.name for module in pkgutil.iter_modules(__path__)}

@@ -24,7 +24,13 @@ class Detector(Parameterised, ABC):
 
     name: ClassVar[str]
     refined_by_default: ClassVar[bool] = False
-    threshold: ClassVar[float] = 0.5
+
+    def refines(self, asked: bool | None) -> bool:
+        return self.refined_by_default if asked is None else asked
+
+    def threshold(self, refined: bool) -> float:
+        """Where its map is cut."""
+        return 0.5
 
     @abstractmethod
     def load(self, hardware: Hardware) -> Prior:

@@ -1,16 +1,14 @@
 """From the settings of a comparison to its pipelines."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from popout.detectors import DEFAULT_METHOD, detector_class
-from popout.errors import SettingError
 from popout.io.defaults import MAX_MEGAPIXELS
-from popout.parameters import Value, unknown
-from popout.pipeline import Pipeline
-from popout.refinement import refiner_class
+from popout.parameters import Value
+from popout.pipeline import Pipeline, route
 
 
 @dataclass(frozen=True)
@@ -33,26 +31,20 @@ def contenders(
 
     A parameter goes to every method that has it, and to the refiner.
     """
-    methods = methods if methods or models else [DEFAULT_METHOD]
-    parameters = parameters or {}
-    of_refiner = refiner_class(preset).rules().keys()
-    of_method = {method: detector_class(method).rules().keys() for method in methods}
-    of_any_method = set().union(*of_method.values())
-    for name in sorted(parameters.keys() - of_any_method):
-        if name not in of_refiner:
-            raise unknown("parameter", name, of_any_method | of_refiner)
-        if refine is False:
-            raise SettingError(f"{name} is a parameter of refinement, which is off")
-
+    methods = list(dict.fromkeys(methods if methods or models else [DEFAULT_METHOD]))
+    of_methods, of_refiner = route(
+        parameters or {}, [*map(detector_class, methods)], preset, refines=refine is not False
+    )
     shared: dict[str, Any] = {"preset": preset, "device": device, "max_megapixels": max_megapixels}
 
-    def variants(kind: str, name: str, own: Iterable[str] = ()) -> Iterator[Contender]:
+    def variants(kind: str, name: str, own: Mapping[str, Value]) -> Iterator[Contender]:
         for refined in (False, True) if refine is None else (refine,):
-            taken = parameters.keys() & {*own, *(of_refiner if refined else ())}
-            settings: dict[str, Any] = {kind: name, **{key: parameters[key] for key in taken}}
+            settings: dict[str, Any] = {kind: name, **own, **(of_refiner if refined else {})}
             yield Contender(name, Pipeline(refine=refined, threads=1, **settings, **shared))
 
-    chosen = [one for name, own in of_method.items() for one in variants("method", name, own)]
+    chosen: list[Contender] = []
+    for name, own in zip(methods, of_methods, strict=True):
+        chosen += variants("method", name, own)
     for path in dict.fromkeys(os.fspath(model) for model in models):
-        chosen += variants("model", path)
+        chosen += variants("model", path, {})
     return chosen

@@ -16,10 +16,10 @@ from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels, Source
 from popout.io.profiles import from_srgb
 from popout.outputs.filling import spread
-from popout.outputs.geometry import Box
+from popout.outputs.placement import Placement
 
 Colour = tuple[int, int, int]
-Background = Source | Colour | None
+Background = Literal["transparent", "blur"] | Source | Colour | None
 Backdrop = Colour | Literal["blur"] | Photo
 
 _BLUR_SIDE = 256
@@ -59,19 +59,21 @@ def _colour(levels: tuple[int, ...]) -> Colour:
     return int(levels[0]), int(levels[1]), int(levels[2])
 
 
-def laid_on(behind: Backdrop, cutout: Pixels, photo: Pixels, box: Box) -> Pixels:
-    """The `box` of a photo's cut-out, made opaque. The result keeps the photo's colour space."""
-    assert cutout.alpha is not None
+def painted(behind: Backdrop, photo: Pixels, alpha: Bytes, placement: Placement) -> Image.Image:
+    """The canvas with nothing but the backdrop on it, in the photo's colour space."""
     if isinstance(behind, Photo):
-        canvas = Image.fromarray(from_srgb(_covering(behind, box.size), photo.profile))
-    elif isinstance(behind, tuple):
+        return Image.fromarray(from_srgb(_covering(behind, placement.canvas), photo.profile))
+    if isinstance(behind, tuple):
         colour = from_srgb(np.array([[behind]], np.uint8), photo.profile)
-        canvas = Image.new("RGB", box.size, tuple(colour[0, 0].tolist()))
-    else:
-        canvas = Image.fromarray(Pixels(_blurred(photo, cutout.alpha)).part(box).rgb)
-    front = cutout.part(box).image()
-    canvas.paste(front, mask=front)
-    return replace(photo, rgb=np.asarray(canvas), alpha=None)
+        return Image.new("RGB", placement.canvas, tuple(colour[0, 0].tolist()))
+    return Image.fromarray(placement(Pixels(_blurred(photo, alpha))).rgb)
+
+
+def composited(front: Pixels, canvas: Image.Image) -> Pixels:
+    """`front` over an opaque canvas of its own size, which is drawn on."""
+    layer = front.image()
+    canvas.paste(layer, mask=layer)
+    return replace(front, rgb=np.asarray(canvas), alpha=None)
 
 
 def _covering(picture: Photo, size: Size) -> Bytes:

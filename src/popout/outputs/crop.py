@@ -1,11 +1,16 @@
-"""Choosing the window of a crop."""
+"""Choosing the window of a crop, and making the picture in it."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from popout.arrays import Floats
 from popout.io.limits import Size
-from popout.outputs.geometry import Box
+from popout.io.photo import Photo, Pixels
+from popout.outputs.geometry import Aspect, Box, aspect_ratio
 
 Profile = NDArray[np.float64]
 
@@ -15,6 +20,8 @@ STRAY_SHARE = 0.002
 HEADROOM = 0.01
 # To keep the top, a window may lose this many times what the best window loses anyway.
 PRICE_OF_TOP = 1.0
+# Lanczos is as sharp from this many times the size that it makes as from the whole photo.
+_OVERSAMPLING = 2
 
 
 def largest_size(photo: Size, ratio: float) -> Size:
@@ -70,3 +77,29 @@ def _start(before: Profile, window: int, *, favour_start: bool) -> int:
         wished, allowed_loss = (first + last - 1 - window) / 2, 0
     candidates = np.flatnonzero(kept >= best - allowed_loss - 1e-6)
     return int(candidates[np.abs(candidates - wished).argmin()])
+
+
+def cropped(
+    photo: Photo, windows: Sequence[tuple[Box, Aspect | None]], size: Size | None
+) -> Iterator[Image.Image]:
+    """Each box of a photo; with `size`, as large as fits in that at the aspect asked for."""
+    # One decoding serves the boxes that need the same scale.
+    shrunk_by = lru_cache(1)(photo.pixels)
+    for box, aspect in windows:
+        if size is None or aspect is None:
+            yield (shrunk_by(1) if len(windows) > 1 else photo).part(box).image()
+        else:
+            target = largest_size(size, aspect_ratio(aspect))
+            spare = min(box.size[0] // target[0], box.size[1] // target[1]) // _OVERSAMPLING
+            yield _resized(shrunk_by(max(1, spare)), photo.size, box, target)
+
+
+def _resized(pixels: Pixels, full_size: Size, box: Box, size: Size) -> Image.Image:
+    """`box` is in the photo's own pixels, of which `pixels` may be a smaller version."""
+    cover = box.scaled(full_size, pixels.size)
+    left, top, right, bottom = (
+        side * pixels.size[index % 2] / full_size[index % 2] - cover[index % 2]
+        for index, side in enumerate(box)
+    )
+    image = pixels.part(cover).image()
+    return image.resize(size, Image.Resampling.LANCZOS, (left, top, right, bottom))

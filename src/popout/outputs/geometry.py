@@ -17,7 +17,21 @@ Margin = int | str
 
 
 class Box(NamedTuple):
-    """In pixels of the upright photo. As in Pillow, `right` and `bottom` lie just outside."""
+    """A rectangle in pixels of the upright photo, as a named tuple that Pillow's `crop` takes.
+
+    Attributes
+    ----------
+    left, top : int
+        The first column and row inside.
+    right, bottom : int
+        The first column and row outside.
+
+    Examples
+    --------
+    >>> import popout
+    >>> popout.Box(left=10, top=20, right=110, bottom=70).size
+    (100, 50)
+    """
 
     left: int
     top: int
@@ -26,9 +40,34 @@ class Box(NamedTuple):
 
     @property
     def size(self) -> Size:
+        """Width and height."""
         return self.right - self.left, self.bottom - self.top
 
     def grown(self, margin: Margin, within: Size) -> "Box":
+        """The box with a margin on every side.
+
+        Parameters
+        ----------
+        margin : int or str
+            Pixels, or a share of the longer side such as `"5%"`.
+        within : pair
+            The width and height of the photo, which the result does not leave.
+
+        Returns
+        -------
+        Box
+
+        Raises
+        ------
+        SettingError
+            The margin is malformed.
+
+        Examples
+        --------
+        >>> import popout
+        >>> popout.Box(5, 20, 105, 70).grown("10%", within=(200, 200))
+        Box(left=0, top=10, right=115, bottom=80)
+        """
         pixels = margin_pixels(margin, max(self.size))
         return Box(
             max(0, self.left - pixels),
@@ -38,7 +77,23 @@ class Box(NamedTuple):
         )
 
     def scaled(self, old: Size, new: Size) -> "Box":
-        """The least box that covers this one when the picture is resized."""
+        """The least box that covers this one when the picture is resized.
+
+        Parameters
+        ----------
+        old, new : pair
+            The picture's width and height, before and after.
+
+        Returns
+        -------
+        Box
+
+        Examples
+        --------
+        >>> import popout
+        >>> popout.Box(10, 20, 111, 70).scaled((200, 100), (100, 50))
+        Box(left=5, top=10, right=56, bottom=35)
+        """
         return Box(
             self.left * new[0] // old[0],
             self.top * new[1] // old[1],

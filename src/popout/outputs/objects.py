@@ -18,13 +18,28 @@ LEAST_SHARE_OF_PHOTO = 1e-4
 
 @dataclass(frozen=True)
 class Object:
-    """One connected piece of the subject."""
+    """One connected piece of the subject, as `Subject.objects` lists them.
+
+    Attributes
+    ----------
+    box : Box
+        The least box around it.
+    area : int
+        In pixels.
+    score : float
+        The mean of the map over the object.
+
+    Examples
+    --------
+    >>> import popout
+    >>> largest = popout.detect("examples/coffee.jpg").objects[0]
+    >>> largest.mask.shape, int(largest.mask.sum()) == largest.area
+    ((400, 600), True)
+    """
 
     box: Box
     area: int
-    """In pixels."""
     score: float
-    """The mean of the map over the object."""
     _within_box: Bools = field(repr=False, compare=False)
     _photo_size: Size = field(repr=False)
 

@@ -78,7 +78,9 @@ class Task(Options, ABC):
 
     def subject(self, sources: "Sequence[Source]", threads: int) -> "Subject":
         """`sources` are the photo, and its map if the task takes one."""
-        return self.pipeline.load(threads)(*sources).keep(self.keep)
+        from popout.outputs.objects import kept_count
+
+        return self.pipeline.load(threads)(*sources).keep(kept_count(self.keep) or "all")
 
     @abstractmethod
     def pictures(self, subject: "Subject") -> "Iterator[Image]":

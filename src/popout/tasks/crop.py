@@ -74,7 +74,7 @@ class Crop(Task):
         return tuple(self._shapes())
 
     def pictures(self, subject: "Subject") -> "Iterator[Image]":
-        from popout.outputs.cropped import cropped
+        from popout.outputs.crop import cropped
 
         return cropped(subject.photo, self._windows(subject), self.fixed_sizes().get("size"))
 

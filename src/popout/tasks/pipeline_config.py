@@ -48,7 +48,7 @@ class RefinementConfig(Options):
     def _built(self, threads: int) -> "Callable[..., Subject]":
         from popout.pipeline import RefinementPipeline
 
-        return RefinementPipeline(**self._arguments())
+        return RefinementPipeline(**self._arguments(), threads=threads)
 
 
 @dataclass(frozen=True, kw_only=True)
