@@ -6,8 +6,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.experiments import plan
 from benchmarks.experiments.plan import PRESETS, Results, Run
-from popout.evaluation.canvas import Plot, colour, legend
-from popout.evaluation.plots import draw_bars, draw_curve
+from popout.evaluation.reports.plots import Plot, colour, draw_bars, draw_curve, legend
 
 _WIDTH = 8.5
 _REFINERS = {"unrefined": None, **{f"{preset} refiner": preset for preset in PRESETS}}

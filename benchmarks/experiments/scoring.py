@@ -10,7 +10,7 @@ from benchmarks.experiments.store import Store
 from popout.cli.terminal import progress, say
 from popout.evaluation import Evaluation, MapScores, summarise
 from popout.evaluation.comparison import score_pair
-from popout.evaluation.threads import in_order
+from popout.evaluation.maps import in_order
 from popout.io.pairing import Pair
 from popout.pipeline import Pipeline
 

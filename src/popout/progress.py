@@ -13,7 +13,7 @@ def silent(step: str, total: int) -> AbstractContextManager[Callable[[], None]]:
     return nullcontext(lambda: None)
 
 
-def shown(items: Sequence[Item], step: str, progress: Progress) -> Iterator[Item]:
+def tracked(items: Sequence[Item], step: str, progress: Progress) -> Iterator[Item]:
     if items:
         with progress(step, len(items)) as advance:
             for item in items:

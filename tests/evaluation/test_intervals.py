@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from popout.evaluation import score_map, summarise
-from popout.evaluation.intervals import margin
-from popout.evaluation.threads import in_order
+from popout.evaluation.maps import in_order
+from popout.evaluation.summary import margin
 
 
 def students_margin(values):

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import Image
 
-from popout.evaluation.exports import PLOT_NAMES, Exports
-from popout.evaluation.gallery import best_and_worst
-from popout.evaluation.plots import plots_of
-from popout.evaluation.run import entry_of_maps, evaluate_pairs
+from popout.evaluation.maps import entry_of_maps, evaluate_pairs
+from popout.evaluation.reports.exports import PLOT_NAMES, Exports
+from popout.evaluation.reports.page import best_and_worst
+from popout.evaluation.reports.plots import plots_of
 from popout.io.pairing import pair_maps
 
 

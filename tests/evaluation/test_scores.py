@@ -94,7 +94,7 @@ def test_float_map_scores_like_its_8_bit_file_in_any_layout(disc):
 
 @pytest.mark.parametrize("at_once", [3, 20])
 def test_segments_are_kept_or_dropped_whole(at_once, monkeypatch):
-    monkeypatch.setattr("popout.evaluation.segments.PIXELS_AT_ONCE", at_once)
+    monkeypatch.setattr("popout.evaluation.measures.segments.PIXELS_AT_ONCE", at_once)
     segments = np.arange(5, dtype=np.int32).repeat(4)[None]
     saliency, mask = np.zeros((1, 20), np.float32), np.zeros((1, 20), bool)
     saliency[0, [0, 1, 2, 4]] = 1  # The segments' means are 0.75 and 0.25; the cut is at 0.4.

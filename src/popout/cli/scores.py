@@ -32,7 +32,7 @@ Force = Annotated[
 
 
 def print_scores(entries: "Sequence[Entry]", as_json: bool) -> None:
-    from popout.evaluation.tables import terminal_table
+    from popout.evaluation.reports.tables import terminal_table
 
     text = (
         json.dumps([entry.as_dict() for entry in entries]) if as_json else terminal_table(entries)

@@ -1,7 +1,7 @@
 """Scores of saliency maps against masks."""
 
-from popout.evaluation.run import evaluate
-from popout.evaluation.scores import MapScores, score_map
+from popout.evaluation.maps import evaluate
+from popout.evaluation.measures.scores import MapScores, score_map
 from popout.evaluation.summary import Evaluation, summarise
 
 __all__ = ["Evaluation", "MapScores", "evaluate", "score_map", "summarise"]

@@ -10,13 +10,13 @@ import numpy as np
 
 from popout.arrays import Bools, Floats, Ints
 from popout.errors import AmbiguousError, InputError
-from popout.evaluation.confusion import ratio
 from popout.evaluation.contenders import Contender
 from popout.evaluation.entry import Case, Entry
-from popout.evaluation.scores import MapScores, score_map
-from popout.evaluation.segments import mask_and_segments
-from popout.evaluation.summary import Summary
-from popout.evaluation.threads import in_order
+from popout.evaluation.maps import in_order
+from popout.evaluation.measures.histograms import ratio
+from popout.evaluation.measures.scores import MapScores, score_map
+from popout.evaluation.measures.segments import mask_and_segments
+from popout.evaluation.summary import Accumulator
 from popout.features.maps import resized
 from popout.io.masks import check_classes_occur, mask_of
 from popout.io.pairing import Pair
@@ -37,9 +37,51 @@ def compare(
     progress: Progress = silent,
     skipped: Callable[[InputError], None] | None = None,
 ) -> list[Entry]:
-    """Score each contender on every pair of photo and mask, and time it on `timed` of them.
+    """Score each contender on every pair of photo and mask.
 
-    A pair that cannot be read raises, or is told to `skipped` and left out for all contenders.
+    Parameters
+    ----------
+    pairs : sequence of Pair
+        From `popout.io.pairing.pair`, which also takes the classes to score.
+    contenders : sequence of Contender
+        From `popout.evaluation.contenders.contenders`.
+    threads : int, optional
+        Photos to score at once, by default one for each core.
+    timed : int
+        The number of photos, evenly spaced, to time each contender on.
+    clock : callable
+        Gives the time in seconds, by default this process's CPU time.
+    progress : callable
+        As in `popout.learn`.
+    skipped : callable, optional
+        Takes the error of a pair that cannot be read, which is then left out for all contenders.
+
+    Returns
+    -------
+    list of Entry
+        One for each contender, with its `label`, `evaluation` and `milliseconds`.
+
+    Raises
+    ------
+    InputError
+        If a mask is ambiguous, or without `skipped` if a pair cannot be read.
+
+    Examples
+    --------
+    >>> import numpy as np, popout
+    >>> mask = np.zeros((48, 64), bool)
+    >>> mask[12:36, 20:44] = True
+    >>> photo = np.where(mask[..., None], (220, 40, 30), (60, 120, 70)).astype(np.uint8)
+    >>> import tempfile
+    >>> from PIL import Image
+    >>> from popout.evaluation.contenders import contenders
+    >>> from popout.io.pairing import pair
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     Image.fromarray(photo).save(f"{folder}/a.png")
+    ...     Image.fromarray(mask).save(f"{folder}/a_mask.png")
+    ...     (entry,) = compare(pair(folder, folder), contenders(["ft"], refine=False))
+    >>> entry.label, entry.evaluation.dice > 0.9
+    ('ft', True)
     """
     pipelines = [contender.pipeline for contender in contenders]
 
@@ -49,7 +91,7 @@ def compare(
         except InputError as error:
             return error
 
-    summaries = [Summary() for _ in contenders]
+    accumulators = [Accumulator() for _ in contenders]
     scored: list[Pair] = []
     with (
         progress("Scoring", len(pairs)) as advance,
@@ -58,14 +100,14 @@ def compare(
         for pair, outcome in zip(pairs, outcomes, strict=True):
             if not isinstance(outcome, InputError):
                 scored.append(pair)
-                for summary, scores in zip(summaries, outcome, strict=True):
-                    summary.add(pair.name, scores)
+                for accumulator, scores in zip(accumulators, outcome, strict=True):
+                    accumulator.add(pair.name, scores)
             elif skipped is None or isinstance(outcome, AmbiguousError):
                 raise outcome
             else:
                 skipped(outcome)
             advance()
-    evaluations = [summary.finished() for summary in summaries]
+    evaluations = [accumulator.finished() for accumulator in accumulators]
     if evaluations[0].empty_masks == len(scored):
         check_classes_occur(pair.labels for pair in scored)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from popout.detectors import DEFAULT_METHOD, detector_class
 from popout.io.defaults import MAX_MEGAPIXELS
@@ -13,6 +13,8 @@ from popout.pipeline import Pipeline, route
 
 @dataclass(frozen=True)
 class Contender:
+    """A method or a model with its settings: one row of a comparison."""
+
     name: str
     pipeline: Pipeline
 
@@ -22,14 +24,44 @@ def contenders(
     models: Sequence[str | os.PathLike[str]] = (),
     *,
     refine: bool | None = None,
-    preset: str = "default",
-    device: str = "cpu",
+    preset: Literal["default", "paper"] = "default",
+    device: Literal["cpu", "cuda"] = "cpu",
     max_megapixels: float = MAX_MEGAPIXELS,
     parameters: Mapping[str, Value] | None = None,
 ) -> list[Contender]:
-    """Each method and model, without and with refinement unless `refine` chooses one.
+    """The pipelines of a comparison: each method and model, without and with refinement.
 
-    A parameter goes to every method that has it, and to the refiner.
+    Parameters
+    ----------
+    methods : sequence of str
+        Names from `popout methods`. Without any method or model, the default method.
+    models : sequence of paths
+        Files made by `popout learn`.
+    refine : bool, optional
+        Only with refinement, or only without.
+    preset : {"default", "paper"}
+    device : {"cpu", "cuda"}
+    max_megapixels : float
+        These three are as in `popout.Pipeline`.
+    parameters : mapping, optional
+        Each goes to every method that has it, and to the refiner.
+
+    Returns
+    -------
+    list of Contender
+        Each has a `name` and a `pipeline`.
+
+    Raises
+    ------
+    SettingError
+        If a method, preset or parameter is unknown or out of range.
+    ModelError
+        If a model or the device is not to be had.
+
+    Examples
+    --------
+    >>> [(one.name, one.pipeline.refiner is not None) for one in contenders(["ft"])]
+    [('ft', False), ('ft', True)]
     """
     methods = list(dict.fromkeys(methods if methods or models else [DEFAULT_METHOD]))
     of_methods, of_refiner = route(

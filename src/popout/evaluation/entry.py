@@ -20,6 +20,8 @@ class Case:
 
 @dataclass(frozen=True)
 class Entry:
+    """One row of a comparison, as `compare` gives it."""
+
     name: str
     evaluation: Evaluation
     case: Callable[[int], Case] = field(repr=False)

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
 
 from popout.errors import InputError, TooLargeError
-from popout.io import nclx
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.formats import COMMON_IN_WORDS, avif_colour, deep_heif_values, opened
 from popout.io.limits import Size, check_picture, lift_pillows_limit
 from popout.io.metadata import SIDEWAYS, credit_of, dpi_of, orientation_of
+from popout.io.profiles import from_nclx, is_hdr
 from popout.io.raster import Raster, Window, from_array, from_image
 
 Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
@@ -111,9 +111,9 @@ def _decoded(image: Image.Image, file: BinaryIO, max_megapixels: float) -> Raste
     if image.format == "AVIF" and (colour := avif_colour(file)):
         image.info["nclx_profile"] = colour
     colour = image.info.get("nclx_profile")
-    if image.format == "HEIF" and colour and nclx.is_hdr(colour) and image.info["bit_depth"] > 8:
+    if image.format == "HEIF" and colour and is_hdr(colour) and image.info["bit_depth"] > 8:
         deep = from_array(deep_heif_values(file), max_megapixels)
-        values, profile = nclx.with_profile(deep.values, colour)
+        values, profile = from_nclx(deep.values, colour)
         return Raster(values, deep.alpha, profile, dpi_of(image), credit_of(image))
     lift_pillows_limit(image)
     return from_image(image)

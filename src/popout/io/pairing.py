@@ -63,11 +63,44 @@ def pair(
     mask_orientation: MaskOrientation | None = None,
     allow_spare_first: bool = False,
 ) -> list[Pair]:
-    """Match the photos in `first` with the masks in `second`, in name order.
+    """Match photos with their masks by name.
 
-    Each is a file or a folder, and one folder may hold both kinds. `a.JPG` goes with `a.png` or
-    `a_mask.png` in the same subfolder. A file with no partner or with two is an error, except
-    that `allow_spare_first` lets files of `first` go without.
+    `a.JPG` goes with `a.png`, with `a_mask.png`, or with numbered instances such as `a_cat_1.png`,
+    in the same subfolder.
+
+    Parameters
+    ----------
+    first, second : path
+        The photos and the masks. Each is a file or a folder, and one folder may hold both kinds.
+    classes : int, str or several of them
+        The labels that are the subject: numbers, colours as `"128,0,0"`, or words in the names of
+        the masks' files. By default every label but 0.
+    mask_orientation : {"upright", "stored"}, optional
+        Whether masks were drawn after or before EXIF turned their photos. Needed only where the
+        sizes do not show it.
+    allow_spare_first : bool
+        Whether photos may go without a mask.
+
+    Returns
+    -------
+    list of Pair
+        In name order.
+
+    Raises
+    ------
+    InputError
+        If a file has no partner or two, or no mask is named for a class.
+    SettingError
+        If a class or the orientation cannot be understood.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     for name in ("a.jpg", "a_mask.png"):
+    ...         Path(folder, name).touch()
+    ...     [(each.name, each.second.name) for each in pair(folder, folder)]
+    [('a.jpg', 'a_mask.png')]
     """
     reading = Reading.of(classes, mask_orientation)
     return pair_labels(Path(first), Path(second), reading, allow_spare_first=allow_spare_first)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from popout.errors import InputError
-from popout.io import nclx, profiles
+from popout.io import profiles
 from popout.io.limits import check_picture
 from popout.io.metadata import NO_CREDIT, SIDEWAYS, TURNS, Credit, credit_of, dpi_of, orientation_of
 
@@ -52,7 +52,7 @@ def from_image(image: Image.Image, window: Window | None = None) -> Raster:
     alpha, indices = _alpha(image, stored_as), _indices(image)
     values, profile = _values(image, stored_as)
     if "nclx_profile" in image.info and not image.info.get("icc_profile"):
-        values, profile = nclx.with_profile(values, image.info["nclx_profile"])
+        values, profile = profiles.from_nclx(values, image.info["nclx_profile"])
     return Raster(values, alpha, profile, dpi, credit, max(orientation, turned_in_loading), indices)
 
 

@@ -1,13 +1,29 @@
-"""The small network that turns a pixel's cues into the probability of the subject."""
+"""The small network that turns a pixel's cues into the subject's probability, and its fitting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from popout.arrays import Floats
 from popout.features.odds import sigmoid
+from popout.learning.cues import SMOOTHED_MAP_CUES
+from popout.learning.sample import Sample
+from popout.learning.validation import THRESHOLDS, dice_curve
 
 PIXELS_AT_ONCE = 8192
+HIDDEN = 24
+STEPS = 600
+BATCH = 256
+LEARNING_RATE = 0.02
+DECAY = 5e-3
+PIXELS_PER_EXAMPLE = 4000
+RIM = 9
+SUFFICIENT_DICE = 0.85
+OVERFITTING_DICE = 0.02
+MIDDLING = np.abs(THRESHOLDS - 0.5) < 0.21
+MAP_SLOPE, MAP_MIDPOINT = 10, 0.45
+UNSEEN_LOG_ODDS = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,3 +45,91 @@ class Classifier:
         """The probability for each column of `cues`."""
         parts = np.array_split(cues, -(-cues.shape[1] // PIXELS_AT_ONCE), axis=1)
         return np.concatenate([self.output(self.hidden(part.T)) for part in parts])
+
+
+def pixel_sample(cues: Floats, mask: Floats, fold: int, random: np.random.Generator) -> Sample:
+    """Pixels of an example: some from anywhere, most from where the subject is or seems to be."""
+    around = cv2.dilate(mask, np.ones((RIM, RIM))).ravel()
+    parts = (np.ones(mask.size), cues[0].clip(0).astype(float), around.astype(float))
+    chances = sum(part / (part.sum() + 1) for part in parts)
+    chosen = np.searchsorted(
+        np.cumsum(chances), random.random(PIXELS_PER_EXAMPLE) * np.sum(chances)
+    )
+    chosen = chosen.clip(max=mask.size - 1)
+    weights = np.ones(len(chosen), np.float32)
+    return Sample.of_example(cues[:, chosen].T, mask.reshape(-1, 1)[chosen], weights, fold)
+
+
+def fit_classifier(pixels: Sample, without_fold: int | None = None) -> Classifier:
+    """The fitted network, regularised by the transferred map unless that is much worse alone.
+
+    With few photos the network learns their quirks too. Thin subjects need all of it.
+    """
+    pixels = pixels.rows(pixels.folds != without_fold)
+    network = _fitted_network(pixels)
+    regularised = _mixed_with_map(network, 0.5)
+    gain = _dice(network, pixels) - _dice(regularised, pixels)
+    return regularised if gain < OVERFITTING_DICE else network
+
+
+def unvalidated_classifier(pixels: Sample) -> Classifier:
+    """For a lone example, which was matched to itself and so makes every cue look reliable."""
+    network = _fitted_network(pixels)
+    map_alone = _mixed_with_map(network, 1)
+    if _dice(map_alone, pixels) > SUFFICIENT_DICE:
+        return map_alone
+    # Other photos will match less well than this one did.
+    return replace(network, output_bias=network.output_bias + UNSEEN_LOG_ODDS)
+
+
+def _dice(classifier: Classifier, pixels: Sample) -> float:
+    probabilities = classifier(pixels.inputs.T.astype(np.float32))
+    return float(dice_curve(probabilities, pixels.targets[:, 0] > 0.5)[MIDDLING].max())
+
+
+def _mixed_with_map(network: Classifier, share: float) -> Classifier:
+    """Log-odds that come to `share` from the transferred map, through one more hidden unit."""
+    unit = np.zeros((len(network.hidden_weights), 1), np.float32)
+    unit[SMOOTHED_MAP_CUES] = 1
+    return Classifier(
+        np.hstack([network.hidden_weights, unit]),
+        np.append(network.hidden_biases, np.float32(0)),
+        np.append(network.output_weights * (1 - share), np.float32(share * MAP_SLOPE)),
+        network.output_bias * np.float32(1 - share) - np.float32(share * MAP_SLOPE * MAP_MIDPOINT),
+    )
+
+
+def _fitted_network(pixels: Sample) -> Classifier:
+    """Minimises cross-entropy with Adam."""
+    # Every fit starts alike, so a threshold found with some folds suits the fit to all.
+    random = np.random.default_rng(0)
+    rows, targets = pixels.inputs.astype(np.float32), pixels.targets[:, 0]
+    centre, spread = rows.mean(axis=0), rows.std(axis=0) + np.float32(0.05)
+    rows = (rows - centre) / spread
+    chances = pixels.weights.astype(float)
+    batches = random.choice(len(rows), (STEPS, BATCH), p=chances / chances.sum())
+
+    shapes = ((rows.shape[1], HIDDEN), HIDDEN, HIDDEN, 1)
+    parameters = [0.1 * random.standard_normal(shape, np.float32) for shape in shapes]
+    network = Classifier(*parameters)
+    momenta, second_moments = ([np.zeros_like(each) for each in parameters] for _ in range(2))
+    for step, batch in enumerate(batches):
+        inputs = rows[batch]
+        hidden = network.hidden(inputs)
+        error = (network.output(hidden) - targets[batch]) / BATCH
+        hidden_error = error[:, None] * network.output_weights * (hidden > 0)
+        gradients = (
+            inputs.T @ hidden_error + DECAY * network.hidden_weights,
+            hidden_error.sum(axis=0),
+            error @ hidden + DECAY * network.output_weights,
+            error.sum(),
+        )
+        rate = LEARNING_RATE * (1 - step / STEPS)
+        for value, gradient, momentum, second_moment in zip(
+            parameters, gradients, momenta, second_moments, strict=True
+        ):
+            momentum += 0.1 * (gradient - momentum)
+            second_moment += 0.01 * (gradient**2 - second_moment)
+            value -= rate * momentum / (np.sqrt(second_moment) + 1e-6)
+    weights = network.hidden_weights / spread[:, None]
+    return Classifier(weights, network.hidden_biases - centre @ weights, *parameters[2:])

@@ -32,14 +32,14 @@ DETAIL_SIGMAS = (1, 2, 4)
 
 
 @dataclass(frozen=True, eq=False)
-class Transferred:
+class TransferredMaps:
     """Small maps of one photo."""
 
     plain: Floats
     """The mean of the views' transferred masks, relative to a faint peak."""
     relative: Floats
     """The same relative to its own peak, unless that is faint."""
-    echoed: Floats
+    self_matched: Floats
     """Where the photo resembles its own best-matched windows."""
 
 
@@ -49,14 +49,14 @@ def _blurred(values: Floats, sigma: float) -> Floats:
 
 def transferred(
     rgb: Bytes, views: list[View], matcher: Matcher, cells: int, faint_peak: float
-) -> Transferred:
+) -> TransferredMaps:
     small = shaped_like((rgb.shape[1], rgb.shape[0]), (SAMPLES_PER_CELL * cells) ** 2)
     plain = np.mean([v.placed(matcher.soft_masks(v.descriptors), small) for v in views], axis=0)
     relative = plain / max(faint_peak, float(_blurred(plain, SAMPLES_PER_CELL / 2).max()))
-    return Transferred(plain / faint_peak, relative, _echoed(views[0], matcher, relative))
+    return TransferredMaps(plain / faint_peak, relative, _self_matched(views[0], matcher, relative))
 
 
-def _echoed(view: View, matcher: Matcher, relative: Floats) -> Floats:
+def _self_matched(view: View, matcher: Matcher, relative: Floats) -> Floats:
     """Transfer once more, by ridge regression, with the photo as its own only example."""
     pieces = view.pieces(sigmoid(12 * (relative - np.float32(0.55))))
     rows = view.descriptors * matcher.scales
@@ -67,12 +67,12 @@ def _echoed(view: View, matcher: Matcher, relative: Floats) -> Floats:
     return view.placed(fitted, (relative.shape[1], relative.shape[0]))
 
 
-def _guidance(rgb: Bytes, lab: Bytes, maps: Transferred, cell: float) -> Iterator[Floats]:
+def _guidance(rgb: Bytes, lab: Bytes, maps: TransferredMaps, cell: float) -> Iterator[Floats]:
     size = (rgb.shape[1], rgb.shape[0])
-    both = (maps.relative + maps.echoed) / 2
+    both = (maps.relative + maps.self_matched) / 2
     sharp = resized(both, size)
     yield sharp
-    yield resized(maps.relative - maps.echoed, size)
+    yield resized(maps.relative - maps.self_matched, size)
     yield resized(maps.plain, size)
     for cells in (0.7, 2):
         yield resized(_blurred(both, cells * SAMPLES_PER_CELL), size)
@@ -111,7 +111,7 @@ def _detail(lab: Bytes) -> Iterator[Floats]:
         yield relative(_blurred(colour, 2) - ground)
 
 
-def pixel_cues(rgb: Bytes, maps: Transferred, cells: int) -> Floats:
+def pixel_cues(rgb: Bytes, maps: TransferredMaps, cells: int) -> Floats:
     """With shape (`CUES`, pixels). The first is the transferred map."""
     lab = lab_bytes(rgb)
     cell = (rgb.shape[0] * rgb.shape[1]) ** 0.5 / cells

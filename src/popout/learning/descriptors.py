@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ from popout.transfer.index import shipped_index
 from popout.transfer.objectness import Objectness
 
 Assets = Mapping[str, NDArray[Any]]
+DescriptorName = Literal["dinov2", "compact", "gist"]
 
 PHOTO_CENTRING = 0.6
 LARGEST_TILE = 36

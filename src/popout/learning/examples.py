@@ -1,11 +1,13 @@
-"""Labelled examples, from folders or from lists of pictures, read only when they are needed."""
+"""Labelled examples, from folders or lists, and a first pass over what their masks mark."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from popout.arrays import Floats
 from popout.errors import InputError, SettingError
 from popout.io.folders import scan
 from popout.io.labels import AS_USUAL, Reading
@@ -13,6 +15,7 @@ from popout.io.masks import Labels, Mask, fitted_mask, mask_of
 from popout.io.pairing import Sources, as_list, by_position, pair_labels
 from popout.io.photo import Photo, Source
 from popout.learning.cutouts import labelled_photo
+from popout.learning.layout import thickness
 
 _PATH = (str, os.PathLike)
 
@@ -83,3 +86,62 @@ def _name(photo: Source, given: Sources, index: int) -> str:
     if isinstance(given, _PATH) and _is_folder(given):
         return Path(photo).relative_to(given).as_posix()
     return os.fspath(photo)
+
+
+@dataclass(frozen=True)
+class LabelSummary:
+    """What `learn` took as the subject, to check that the masks were read as they were meant.
+
+    Attributes
+    ----------
+    taken : tuple of str
+        In words, such as "white" or "label 2".
+    share : float
+        Of the frame, as a mean over the examples.
+    border_share : float
+        Of the frame's outermost pixels. Near 1, the masks are probably inverted.
+    files : int
+        The number of masks, which is larger than that of photos if each instance has one.
+
+    Examples
+    --------
+    >>> import numpy as np, popout
+    >>> mask = np.zeros((48, 64), bool)
+    >>> mask[12:36, 20:44] = True
+    >>> photo = np.where(mask[..., None], (220, 40, 30), (60, 120, 70)).astype(np.uint8)
+    >>> popout.learn([photo], [mask * 8], descriptor="compact", detail=6).labels
+    LabelSummary(taken=('label 8',), share=0.1875, border_share=0.0, files=1)
+    """
+
+    taken: tuple[str, ...]
+    share: float
+    border_share: float
+    files: int
+
+
+@dataclass(frozen=True)
+class Survey:
+    thicknesses: Floats
+    """Of each example's subject, and 0 without one."""
+    sides: Floats
+    """Of a square with each photo's area."""
+    labels: LabelSummary
+
+
+def survey(examples: Iterable[Example]) -> Survey:
+    """Reads everything, which finds a bad file in seconds and not after an hour of learning."""
+    rows, taken, files = [], set[str](), 0
+    for example in examples:
+        photo, mask = example.read()
+        photo.reduced(1)  # A JPEG is decoded only on demand.
+        pixels = mask.pixels
+        border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+        share = np.count_nonzero(pixels) / pixels.size
+        rows.append((thickness(pixels), pixels.size**0.5, share, border.mean()))
+        taken |= mask.taken
+        files += len(example.mask.sources) if example.mask else 1
+    thicknesses, sides, shares, borders = np.transpose(rows)
+    # By length first, so that label 2 comes before label 10.
+    words = tuple(sorted(taken, key=lambda word: (len(word), word)))
+    summary = LabelSummary(words, float(shares.mean()), float(borders.mean()), files)
+    return Survey(thicknesses, sides, summary)

@@ -14,10 +14,10 @@ from popout.learning import model_file
 from popout.learning.classifier import Classifier
 from popout.learning.cues import pixel_cues, transferred
 from popout.learning.descriptors import DESCRIPTORS, Assets, Descriptor
+from popout.learning.examples import LabelSummary
 from popout.learning.layout import Layout
 from popout.learning.matcher import Matcher
 from popout.learning.sample import Sample
-from popout.learning.survey import LabelSummary
 from popout.learning.validation import Choice
 from popout.learning.views import views_of
 from popout.locked_cache import locked_cache
@@ -30,13 +30,44 @@ _PARTS = ("matcher", "classifier", "windows", "pixels")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """What `learn` returns. Pass it, or the path that it is saved under, as `model=`."""
+    """A learned subject. Pass it, or the path that it is saved under, as `model=`.
+
+    It is made by `learn` or by `Model.load`, and never changes.
+
+    Attributes
+    ----------
+    descriptor : str
+        "dinov2", "compact" or "gist".
+    examples, examples_with_subject : int
+        Counts over the first `learn` and every addition.
+    dice : float or None
+        The cross-validated mean Dice of the latest `learn`.
+    scores : tuple of (str, float)
+        The name and held-out Dice of each of its examples, worst first.
+    threshold : float
+        Where the map is cut for the mask.
+    refines : bool
+        Whether validation gained by refinement.
+    labels : LabelSummary or None
+        What the latest `learn` took as the subject. None after loading.
+
+    Examples
+    --------
+    >>> import numpy as np, popout
+    >>> mask = np.zeros((48, 64), bool)
+    >>> mask[12:36, 20:44] = True
+    >>> photo = np.where(mask[..., None], (220, 40, 30), (60, 120, 70)).astype(np.uint8)
+    >>> model = popout.learn([photo], [mask], descriptor="compact", detail=6)
+    >>> model
+    <Model: compact, 1 examples, not validated>
+    >>> model.threshold, model.refines
+    (0.5, False)
+    """
 
     descriptor: str
     examples: int
     examples_with_subject: int
     scores: tuple[tuple[str, float], ...]
-    """Name and held-out Dice of each example of the latest `learn`, worst first."""
     layout: Layout
     faint_peak: float
     assets: Assets
@@ -48,7 +79,6 @@ class Model:
     """By refinement and threshold, over all `validated` examples."""
     validated: int
     labels: LabelSummary | None = None
-    """What the latest `learn` took as the subject. It is not saved."""
 
     @property
     def dice(self) -> float | None:
@@ -72,7 +102,31 @@ class Model:
         return f"<Model: {self.descriptor}, {self.examples} examples, {dice}>"
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file, which replaces an earlier one only when it is whole."""
+        """Write one file, which replaces an earlier one only when it is whole.
+
+        Parameters
+        ----------
+        path : path
+            By convention it ends in `.popout`. Its folder is made if need be.
+
+        Raises
+        ------
+        PopoutError
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import numpy as np, popout
+        >>> mask = np.zeros((48, 64), bool)
+        >>> mask[12:36, 20:44] = True
+        >>> photo = np.where(mask[..., None], (220, 40, 30), (60, 120, 70)).astype(np.uint8)
+        >>> model = popout.learn([photo], [mask], descriptor="compact", detail=6)
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     model.save(f"{folder}/my.popout")
+        ...     popout.Model.load(f"{folder}/my.popout").examples
+        1
+        """
         groups = {name: vars(getattr(self, name)) for name in _PARTS}
         groups |= {"assets": dict(self.assets), "validation": {"dice_sums": self.dice_sums}}
         facts = {**vars(self), **vars(self.layout)}
@@ -80,7 +134,29 @@ class Model:
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Model":
-        """The model in a file. It is read again only if the file has changed."""
+        """The model in a file. It is read again only if the file has changed.
+
+        Parameters
+        ----------
+        path : path
+            A file written by `save` or `popout learn`. Reading it runs no code of its own.
+
+        Returns
+        -------
+        Model
+
+        Raises
+        ------
+        ModelError
+            If the file is missing, damaged, no model, or made by a newer popout.
+
+        Examples
+        --------
+        >>> import popout
+        >>> popout.Model.load("absent.popout")
+        Traceback (most recent call last):
+        popout.errors.ModelError: absent.popout: No such file or directory
+        """
         file = LocalPath(path)
         return _read(file, (file.identity(), file.stamp()))
 

@@ -13,7 +13,7 @@ from popout.transfer.windows import Integral, placed_mean
 # The share of the full grid's cells, and the axes that are reversed.
 VIEWS = ((1.0, ()), (0.7, (1,)), (0.45, (0, 1)))
 CELLS_PER_PHOTO = 1800
-DOUBT = 0.01
+EPSILON = 0.01
 
 
 def _flipped(picture: Picture, axes: tuple[int, ...]) -> Picture:
@@ -42,7 +42,7 @@ class View:
     def placed(self, pieces: Floats, size: tuple[int, int]) -> Floats:
         """Eq. 1 of mask transfer: the unflipped map that the windows' pieces make."""
         masks = pieces.clip(0, 1).reshape(-1, self.mask_side, self.mask_side)
-        return _flipped(placed_mean(masks, self.windows, size, DOUBT), self.axes)
+        return _flipped(placed_mean(masks, self.windows, size, EPSILON), self.axes)
 
 
 def views_of(rgb: Bytes, descriptor: Descriptor, cells: int) -> list[View]:

@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option
 
@@ -65,7 +65,7 @@ def command(
 
     from popout.evaluation.comparison import compare
     from popout.evaluation.contenders import contenders
-    from popout.evaluation.exports import Exports
+    from popout.evaluation.reports.exports import Exports
     from popout.io.pairing import pair
     from popout.tasks.pipeline_config import parsed_settings
 
@@ -75,14 +75,15 @@ def command(
     exports = Exports(csv, markdown, latex, report, plots, force)
     pictures = [path for one in pairs for path in (one.first, *one.labels.sources)]
     exports.check([*pictures, *(models or ())], [images, masks])
+    # The pipelines check these themselves, and suggest the nearest name.
+    unchecked: dict[str, Any] = {"preset": preset, "device": device}
     chosen = contenders(
         [*(methods or ()), *context.args],
         models or (),
         refine=refine,
-        preset=preset,
-        device=device,
         max_megapixels=max_megapixels,
         parameters=dict(parsed_settings(settings)),
+        **unchecked,
     )
     cv2.setNumThreads(1)  # Photos run in parallel, and times are those of one thread.
     entries = compare(

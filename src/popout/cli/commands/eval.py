@@ -37,8 +37,8 @@ def command(
     one_blas_thread()
     import cv2
 
-    from popout.evaluation.exports import Exports
-    from popout.evaluation.run import entry_of_maps, evaluate_pairs
+    from popout.evaluation.maps import entry_of_maps, evaluate_pairs
+    from popout.evaluation.reports.exports import Exports
     from popout.io.labels import Reading
     from popout.io.pairing import pair_maps
 

@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -66,18 +66,19 @@ def command(
 
     cv2.setNumThreads(jobs or available_threads())
     _refuse_other_files(output)
+    # `learn` checks these itself, and suggests the nearest name.
+    unchecked: dict[str, Any] = {"descriptor": descriptor, "device": device}
     with claimed_model(output, add=add, force=force, tell=say):
         model = learn(
             images,
             masks,
             classes=classes or (),
             mask_orientation=mask_orientation,
-            descriptor=descriptor,
             add=add,
             detail=detail,
-            device=device,
             threads=jobs,
             progress=progress,
+            **unchecked,
         )
         model.save(output)
     print(_as_json(model, output) if as_json else _as_text(model, output))

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from popout.errors import SettingError
 from popout.evaluation.entry import Entry
-from popout.evaluation.per_image import per_image_csv
-from popout.evaluation.tables import latex_table, markdown_table
+from popout.evaluation.reports.tables import latex_table, markdown_table, per_image_csv
 from popout.extras import require_extra
 from popout.io.formats import extensions
 from popout.storage.writing import check_named_file, checksum, named_file, write_named_file
@@ -61,7 +60,7 @@ class Exports:
             _write_text(self.latex, [latex_table(entries)])
         if not (self.plots or self.report):
             return
-        from popout.evaluation.plots import plots_of
+        from popout.evaluation.reports.plots import plots_of
 
         plots = plots_of(entries)
         svgs = {name: plot.encoded("svg") for name, plot in plots.items()}
@@ -72,7 +71,7 @@ class Exports:
                 _check_own_plots(self.plots)
             _write_plots(self.plots, contents)
         if self.report:
-            from popout.evaluation.report import html_report
+            from popout.evaluation.reports.page import html_report
 
             _write_text(self.report, html_report(entries, svgs, facts))
 

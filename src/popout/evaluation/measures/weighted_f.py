@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from popout.arrays import Bools, Bytes, Floats, Ints
-from popout.evaluation.confusion import f_measure, ratio
+from popout.evaluation.measures.histograms import f_measure, ratio
 from popout.kernel import kernel
 
 BLUR_RADIUS = 3

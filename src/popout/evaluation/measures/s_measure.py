@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from popout.evaluation.tally import Counts, Doubles, Tally
+from popout.evaluation.measures.histograms import Counts, Doubles, LevelHistograms
 
 OBJECT_WEIGHT = 0.5
 
 
-def s_measure(tally: Tally) -> float:
-    background, objects = tally.counts
-    share = objects.sum() / tally.counts.sum()
+def s_measure(histograms: LevelHistograms) -> float:
+    background, objects = histograms.counts
+    share = objects.sum() / histograms.counts.sum()
     if share in (0, 1):
-        return tally.mean if share else 1 - tally.mean
-    by_object = share * _object_similarity(objects, tally.values)
-    by_object += (1 - share) * _object_similarity(background, 1 - tally.values)
+        return histograms.mean if share else 1 - histograms.mean
+    by_object = share * _object_similarity(objects, histograms.values)
+    by_object += (1 - share) * _object_similarity(background, 1 - histograms.values)
     # An object in the last row or column leaves quadrants without pixels.
     by_region = sum(
-        quadrant.sum() / tally.counts.sum() * _region_similarity(quadrant, tally.values)
-        for quadrant in tally.by_quadrant
+        quadrant.sum() / histograms.counts.sum() * _region_similarity(quadrant, histograms.values)
+        for quadrant in histograms.by_quadrant
         if quadrant.any()
     )
     return max(0.0, float(OBJECT_WEIGHT * by_object + (1 - OBJECT_WEIGHT) * by_region))

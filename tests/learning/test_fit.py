@@ -1,10 +1,13 @@
+from typing import get_args, get_type_hints
+
 import cv2
 import numpy as np
 import pytest
 
 import popout
 from popout import InputError, SettingError
-from popout.learning import Model, course, learn, matcher, teaching
+from popout.learning import Model, fit, learn, matcher
+from popout.learning.descriptors import DESCRIPTORS
 
 QUICK = {"descriptor": "compact", "detail": 10}
 
@@ -104,10 +107,10 @@ def test_a_model_of_one_example_can_be_extended(example):
 def test_many_examples_are_all_scored_but_make_no_larger_model(
     examples, example, dice, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(course, "HELD_EXAMPLES", 5)
-    monkeypatch.setattr(course, "FITTED_WINDOWS", 600)
-    monkeypatch.setattr(teaching, "STORED_WINDOWS", 200)
-    monkeypatch.setattr(teaching, "STORED_PIXELS", 50)
+    monkeypatch.setattr(fit, "HELD_EXAMPLES", 5)
+    monkeypatch.setattr(fit, "FITTED_WINDOWS", 600)
+    monkeypatch.setattr(fit, "STORED_WINDOWS", 200)
+    monkeypatch.setattr(fit, "STORED_PIXELS", 50)
     monkeypatch.setattr(matcher, "PROTOTYPES", 150)
     learn(*examples(range(14)), **QUICK).save(tmp_path / "many.popout")
     model = Model.load(tmp_path / "many.popout")
@@ -145,3 +148,8 @@ def test_bad_requests(model, example):
         learn(photo, mask, detail=0)
     with pytest.raises(SettingError, match="keeps its descriptor"):
         learn(photo, mask, descriptor="gist", add=model)
+
+
+def test_the_signature_offers_every_descriptor():
+    choices, _ = get_args(get_type_hints(learn)["descriptor"])
+    assert {*get_args(choices)} == DESCRIPTORS.keys()

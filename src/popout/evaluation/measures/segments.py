@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from popout.arrays import Bools, Floats, Ints
-from popout.evaluation.confusion import f_measure, ratio
+from popout.evaluation.measures.histograms import f_measure, ratio
 from popout.features.graph_segments import graph_segments
 from popout.features.maps import resized
 from popout.io.masks import MaskSource, mask_of

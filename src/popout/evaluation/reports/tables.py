@@ -1,7 +1,9 @@
-"""Tables of entries, for the terminal, Markdown and LaTeX."""
+"""Tables of entries, for the terminal, Markdown and LaTeX, and the CSV of every map's scores."""
 
+import csv
+import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -42,6 +44,7 @@ _IN_LATEX = str.maketrans(
         '"': r"\texttt{\char34}",
     }
 )
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 @dataclass(frozen=True)
@@ -111,3 +114,24 @@ def latex_table(entries: Sequence[Entry]) -> str:
     heading, *rows = (" & ".join(row) + r" \\" for row in texts)
     begin = rf"\begin{{tabular}}{{l{'r' * (len(texts[0]) - 1)}}}"
     return "\n".join([begin, r"\hline", heading, r"\hline", *rows, r"\hline", r"\end{tabular}", ""])
+
+
+def per_image_csv(entries: Sequence[Entry]) -> Iterator[str]:
+    """The lines of a table with a row for each map."""
+    yield _csv_line([*entries[0].identity, *next(entries[0].evaluation.each_row())])
+    for entry in entries:
+        for row in entry.evaluation.each_row():
+            yield _csv_line([*entry.identity.values(), *row.values()])
+
+
+def _csv_line(values: Iterable[str | bool | float]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_csv_cell, values))
+    return line.getvalue()
+
+
+def _csv_cell(value: str | bool | float) -> str:
+    if isinstance(value, str):
+        # The apostrophe keeps a spreadsheet from running a file's name.
+        return f"'{value}" if value.lstrip(" ").startswith(_STARTS_A_FORMULA) else value
+    return str(int(value)) if isinstance(value, bool) else f"{value:.6f}"

@@ -1,0 +1,1 @@
+"""The measures of one map against its mask."""

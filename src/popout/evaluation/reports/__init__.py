@@ -1,0 +1,1 @@
+"""Scores as tables, plots and a page. Only `plots` and `page` need the extra `report`."""
