@@ -12,6 +12,7 @@ from typing import BinaryIO
 from PIL import ExifTags, Image
 
 from popout.io.formats import opened
+from popout.storage.local import LocalPath
 from popout.storage.location import Location
 
 _PACKAGE = Path(__file__).parents[1]
@@ -25,11 +26,11 @@ def digest(*parts: object) -> str:
 @cache
 def installation() -> str:
     """Of the version and of every fitted file in the package, which may change on its own."""
-    checksums = []
-    for path in _PACKAGE.rglob("[!.]*"):
-        if path.suffix not in _NOT_FITTED and path.parent.name != "__pycache__" and path.is_file():
-            with path.open("rb") as file:
-                checksums.append(hashlib.file_digest(file, "sha256").hexdigest())
+    checksums = [
+        str(LocalPath(path).checksum())
+        for path in _PACKAGE.rglob("[!.]*")
+        if path.suffix not in _NOT_FITTED and path.parent.name != "__pycache__" and path.is_file()
+    ]
     return digest(version("popout"), sorted(checksums))
 
 
