@@ -139,7 +139,7 @@ def test_ctrl_c_leaves_nothing_on_the_scheduler(popout, many, started, cluster, 
             process.stdout.readline()
         process.send_signal(signal.SIGINT)
         errors = process.communicate()[1]
-    assert (process.returncode, b"Traceback" in errors) == (130, False)
+    assert (process.returncode, b"Traceback" in errors) == (130, False), errors.decode()
     assert popout(f"detect in -o out --json {on_cluster}").statuses[:2] == ["skipped"] * 2
     assert cluster.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) == 0
 
