@@ -143,6 +143,9 @@ def test_examples_run(page, workplace, request):
     for name in MODELS:  # A page that learns a model afresh starts without it.
         if any(re.search(rf"learn (?!.*--add).*-o {name}", example.code) for example in examples):
             Path(name).unlink()
+    for name in MAP_FOLDERS:  # Likewise, a page that writes maps starts without others' there.
+        if any(re.search(rf"popout detect .*-o {name}\b", example.code) for example in examples):
+            shutil.rmtree(name)
     names = {"__name__": "__main__"}
     for example in examples:
         if SERVER in example.code:

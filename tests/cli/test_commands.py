@@ -20,6 +20,13 @@ def test_detect_writes_a_map_a_mask_or_an_overlay(popout, photos, disc):
     assert np.array_equal(Image.open("overlay.png"), subject.overlay())
 
 
+def test_alpha_is_the_cutouts_opacity(popout, photos):
+    photos("a.png")
+    popout("detect a.png -o alpha.png --alpha")
+    popout("cutout a.png -o cutout.png")
+    assert np.array_equal(Image.open("alpha.png"), Image.open("cutout.png").getchannel("A"))
+
+
 def test_json_describes_each_photo_and_needs_no_output(popout, photos, listing):
     photos("a.png")
     (record,) = popout("detect a.png --json").records
@@ -136,6 +143,7 @@ def test_pipes(popout, photos):
         ("detect in -o out --device tpu", "unknown device"),
         ("detect in -o out --model absent.popout", "absent.popout"),
         ("detect in -o out --mask --overlay", "one of"),
+        ("detect in -o out --mask --alpha", "one of --mask and --alpha"),
         ("detect in -o out --keep none", "keep is"),
         ("detect in", "-o"),
         ("detect in -o out.png", "need a folder"),

@@ -53,6 +53,7 @@ def as_options(fields):
     [
         ("detect", {}),
         ("detect", {"mask": True, "keep": "largest", "refine": False}),
+        ("detect", {"alpha": True}),
         ("detect", {"overlay": True, "format": "jpeg", "quality": 50}),
         ("detect", {"method": "ft", "refine": True, "preset": "paper", "set": ["blur=4"]}),
         ("cutout", {}),

@@ -17,22 +17,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Detect(Task):
-    """Give the saliency map or the mask of a photo."""
+    """Give the saliency map, the mask or the matte of a photo."""
 
     name = "detect"
 
     mask: bool = parameter(False, "Give a mask of 0 and 255 instead of the map.")
+    alpha: bool = parameter(False, "Give the matte, a cut-out's opacity, instead of the map.")
     overlay: bool = parameter(False, "Draw the map on the photo.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        chosen = [f"--{name}" for name in ("mask", "overlay") if getattr(self, name)]
+        chosen = [f"--{name}" for name in ("mask", "alpha", "overlay") if getattr(self, name)]
         if len(chosen) > 1:
             raise SettingError(f"choose one of {' and '.join(chosen)}")
 
     def pictures(self, subject: "Subject") -> "Iterator[Image]":
         if self.overlay:
             yield subject.overlay()
+        elif self.alpha:
+            yield subject.alpha_image()
         else:
             yield subject.mask_image() if self.mask else subject.map_image()
 
