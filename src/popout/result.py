@@ -349,7 +349,9 @@ class Subject:
         """
         behind = backdrop(background)
         if not self.found:
-            raise InputError(f"{self.photo.name}: no subject found")
+            raise InputError(
+                f"{self.photo.name}: no subject found; another method or a model may find one"
+            )
         pixels = self.photo.pixels()
         cutout = cut_out(pixels, self._matte(pixels))
         alpha = cutout.alpha
