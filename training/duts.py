@@ -32,10 +32,19 @@ class Pair:
         return scene, resized(mask, scene.size) > 127
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
-    """The command line of a script that takes the folder, as `duts`."""
+def parser(
+    description: str | None, *, stride: int | None = None, output: Path | None = None
+) -> argparse.ArgumentParser:
+    """The command line of a script that takes the folder, as `duts`.
+
+    `stride` and `output` are the defaults of those options, if the script has them.
+    """
     arguments = argparse.ArgumentParser(description=description)
     arguments.add_argument("duts", type=Path, help="folder with DUTS-TR-Image and DUTS-TR-Mask")
+    if stride:
+        arguments.add_argument("--stride", type=int, default=stride, help="use every so many pairs")
+    if output:
+        arguments.add_argument("--output", type=Path, default=output, help="instead of the package")
     return arguments
 
 

@@ -5,6 +5,7 @@ They are DINOv2 without its weights, in int8 and in float32, and the backbone of
 Run: python -m training.graphs
 """
 
+import argparse
 from pathlib import Path
 
 import onnx
@@ -101,6 +102,9 @@ def backbone() -> onnx.ModelProto:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--output", type=Path, default=WEIGHTS_FOLDER, help="a folder")
+    folder = parser.parse_args().output
     published = load_file(hub.dinov2_weights())
     graphs = {
         "compact": backbone(),
@@ -108,7 +112,7 @@ def main() -> None:
         "dinov2-float32": dinov2(graph_tensors(published.get, int8=False)),
     }
     for name, graph in graphs.items():
-        (WEIGHTS_FOLDER / f"{name}.onnx").write_bytes(graph.SerializeToString())
+        (folder / f"{name}.onnx").write_bytes(graph.SerializeToString())
 
 
 if __name__ == "__main__":

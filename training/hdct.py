@@ -36,15 +36,15 @@ def as_forest(model: RandomForestRegressor) -> Forest:
 
 
 def main() -> None:
-    folder = duts.parser(__doc__).parse_args().duts
+    arguments = duts.parser(__doc__, stride=PAIR_STRIDE, output=hdct.SHIPPED).parse_args()
     random, detector = np.random.default_rng(SEED), hdct.ColourTransform()
     descriptors, salient = [], []
-    for pair in duts.split(folder)[0][::PAIR_STRIDE]:
+    for pair in duts.split(arguments.duts)[0][:: arguments.stride]:
         scene, mask = pair.scene()
         elements = detector.elements(scene)
         kept = random.permutation(len(elements.regions))[:REGIONS_PER_PAIR]
-        descriptors.append(region_descriptors(elements, elements.fitted(scene.rgb))[kept])
-        truth = elements.fitted(mask.astype(np.float32))
+        descriptors.append(region_descriptors(elements, elements.resized(scene.rgb))[kept])
+        truth = elements.resized(mask.astype(np.float32))
         salient.append(region_means(elements.regions.labels, truth)[kept])
     model = RandomForestRegressor(
         TREES,
@@ -54,7 +54,7 @@ def main() -> None:
         max_samples=0.5,
         random_state=SEED,
     ).fit(np.concatenate(descriptors), np.concatenate(salient))
-    np.savez_compressed(hdct.SHIPPED, **vars(as_forest(model)))
+    np.savez_compressed(arguments.output, **vars(as_forest(model)))
 
 
 if __name__ == "__main__":

@@ -42,18 +42,18 @@ def colour_prior(bins: np.ndarray, salient: np.ndarray) -> np.ndarray:
 
 
 def main() -> None:
-    folder = duts.parser(__doc__).parse_args().duts
+    arguments = duts.parser(__doc__, stride=PAIR_STRIDE, output=lr.SHIPPED).parse_args()
     backgrounds, bins, salient = [], [], []
-    for pair in duts.split(folder)[0][::PAIR_STRIDE]:
+    for pair in duts.split(arguments.duts)[0][:: arguments.stride]:
         scene, mask = pair.scene()
         elements = lr.LowRank().elements(scene)
-        rgb = elements.fitted(scene.rgb)
-        truth = elements.fitted(mask.astype(np.float32))
+        rgb = elements.resized(scene.rgb)
+        truth = elements.resized(mask.astype(np.float32))
         salient.append(region_means(elements.regions.labels, truth) > 0.5)
         backgrounds.append(lr.region_features(elements, rgb) * ~salient[-1])
         bins.append(lr.chroma_bins(elements, rgb))
     np.savez(
-        lr.SHIPPED,
+        arguments.output,
         transform=np.float32(learned_transform(backgrounds)),
         colour_prior=np.float32(colour_prior(np.concatenate(bins), np.concatenate(salient))),
     )

@@ -13,7 +13,7 @@ from popout.features.maps import resized, stretched
 from popout.features.odds import sigmoid
 from popout.features.regions import region_graph
 from popout.networks.hardware import Hardware
-from popout.refinement.initial_region import nearness
+from popout.refinement.initial_region import spatial_weights
 from popout.scene import Scene
 
 Maker = Callable[[Scene, Bools, np.random.Generator], Floats]
@@ -50,7 +50,7 @@ def segment_contrast(scene: Scene, mask: Bools, random: np.random.Generator) -> 
     regions = region_graph(graph_segments(small, sigma=0.5, scale=120, min_size=25))
     colours = region_vectors(regions.labels, small)
     distances = np.linalg.norm(colours[:, None] - colours, axis=2)
-    contrast = (distances * nearness(regions, 0.45)) @ regions.areas
+    contrast = (distances * spatial_weights(regions, 0.45)) @ regions.areas
     if random.random() < 0.7:
         central = region_means(regions.labels, centre(scene, regions.labels > 0, random))
         framed = regions.frame_lengths / np.sqrt(regions.areas)
@@ -89,5 +89,5 @@ WEAK: dict[str, Maker] = {
     "segment contrast": segment_contrast,
     "hazy truth": hazy_truth,
 }
-# Crisp but often wrong: called weak, these would teach the judge to doubt good maps too.
+# Crisp but often wrong: called weak, these would teach the model to distrust good maps too.
 MIDDLING: dict[str, Maker] = {"transfer": _method("transfer")}

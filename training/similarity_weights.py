@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
 from popout.features.histograms import region_means
-from popout.refinement.appearance import appearance
+from popout.refinement.appearance import region_appearance
 from popout.refinement.paper import PaperRefiner
 from popout.refinement.similarity import BIAS, WEIGHTS, similarity_features
 from training import duts
@@ -22,20 +22,20 @@ def labelled_edges(pairs: list[duts.Pair]) -> tuple[np.ndarray, np.ndarray]:
     features, together = [], []
     for pair in pairs:
         scene, mask = pair.scene()
-        look = appearance(scene, PaperRefiner.regions, 1)
-        shares = region_means(look.regions.labels, mask)
-        ends = np.sort(shares[[look.regions.first, look.regions.second]], axis=0)
+        appearance = region_appearance(scene, PaperRefiner.regions, 1)
+        shares = region_means(appearance.regions.labels, mask)
+        ends = np.sort(shares[[appearance.regions.first, appearance.regions.second]], axis=0)
         known = (ends[1] > PURITY) & ((ends[0] > PURITY) | (ends[0] < 1 - PURITY))
-        features.append(similarity_features(look)[known])
+        features.append(similarity_features(appearance)[known])
         together.append(ends[0, known] > PURITY)
     return np.concatenate(features), np.concatenate(together)
 
 
 def main() -> None:
-    folder = duts.parser(__doc__).parse_args().duts
-    training, validation = duts.split(folder)
+    arguments = duts.parser(__doc__, stride=PAIR_STRIDE).parse_args()
+    training, validation = duts.split(arguments.duts)
     svm = LinearSVC(class_weight="balanced", random_state=0)
-    svm.fit(*labelled_edges(training[::PAIR_STRIDE]))
+    svm.fit(*labelled_edges(training[:: arguments.stride]))
     features, together = labelled_edges(validation[::2])
     print("| | Colour | Texture | Border | Bias | Held-out AUC |\n|---|---|---|---|---|---|")
     rows = {"Table 1": (WEIGHTS, BIAS), "Relearned": (svm.coef_[0], svm.intercept_[0])}

@@ -1,28 +1,70 @@
-"""Fits the index of the mask transfer methods: python -m training.transfer DUTS-TR"""
+"""Fit the index of the mask transfer methods: its objectness model and its prototypes."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
+import cv2
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 
-from popout.arrays import Floats
+from popout.arrays import Bools, Floats
 from popout.io.photo import Photo
 from popout.scene import Scene
 from popout.transfer import gist
 from popout.transfer.index import OVERLAP, SHIPPED, WINDOWS, Index, gist_in_context
-from popout.transfer.objectness import Objectness
+from popout.transfer.objectness import Objectness, candidates, cues, intersection_over_union
 from popout.transfer.prototypes import Projection, Prototypes, principal_axes
 from popout.transfer.windows import Integral
 from training import duts
-from training.transfer_objectness import fit_objectness
 
+BINS = 16
+COVERING_OVERLAP = 0.5
+SMALLEST_OBJECT = 0.003
 SEED = 0
+PAIR_STRIDE = 3
 OBJECTNESS_STRIDE = 25
 MASK_SIDE = 16
 GIST_AXES, GIST_PROTOTYPES = 64, 4000
 CONTEXT_AXES, CONTEXT_PROTOTYPES = 24, 5000
 RIDGE = 0.02
+
+
+def object_boxes(mask: Bools) -> Floats:
+    """A window around each connected piece of the mask, specks apart."""
+    pieces = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:]
+    pieces = pieces[pieces[:, cv2.CC_STAT_AREA] > SMALLEST_OBJECT * mask.size]
+    corners = np.hstack([pieces[:, :2], pieces[:, :2] + pieces[:, 2:4]])
+    return (corners / np.tile(mask.shape[::-1], 2)).astype(np.float32)
+
+
+def positive_weights(mask: Bools) -> Floats:
+    """Each object shares a weight of 1 among the candidates that cover it, so small ones count."""
+    weights = np.zeros(len(candidates()), np.float32)
+    for box in object_boxes(mask):
+        overlaps = np.array([intersection_over_union(window, box) for window in candidates()])
+        covering = overlaps > COVERING_OVERLAP
+        weights += covering / max(1, covering.sum())
+    return weights
+
+
+def fit_objectness(pairs: Sequence[duts.Pair]) -> Objectness:
+    measured, positive = [], []
+    for pair in pairs:
+        rgb, mask = pair.load()
+        measured.append(cues(Scene(Photo(rgb))))
+        positive.append(positive_weights(mask > 127))
+    weights = np.concatenate(positive)
+    levels, evidence = [], []
+    for cue in np.hstack(measured).round(4):
+        # Bins are narrow at the top, where the windows that will be chosen lie.
+        quantiles = np.quantile(cue, 1 - np.linspace(1, 0, 2 * BINS + 1) ** 2)
+        edges, middles = quantiles[2:-1:2], quantiles[1::2]
+        bins = np.searchsorted(edges, cue)
+        objects, others = (np.bincount(bins, part, BINS) + 0.1 for part in (weights, weights == 0))
+        ratios = np.log(objects / objects.sum() * others.sum() / others)
+        levels.append(middles)
+        # Where many windows tie, some bins are empty; their middles fall in the tie's bin.
+        evidence.append(ratios[np.searchsorted(edges, middles)])
+    return Objectness(np.float32(levels), np.float32(evidence))
 
 
 def training_windows(pairs: Sequence[duts.Pair], objectness: Objectness) -> tuple[Floats, Floats]:
@@ -51,7 +93,12 @@ def mask_predicting_axes(descriptors: Floats, masks: Floats, count: int) -> Proj
 def clustered(descriptors: Floats, masks: Floats, projection: Projection, count: int) -> Prototypes:
     codes = projection(descriptors)
     kmeans = MiniBatchKMeans(
-        count, init="random", n_init=1, batch_size=8192, max_iter=3, random_state=SEED
+        min(count, len(codes)),
+        init="random",
+        n_init=1,
+        batch_size=8192,
+        max_iter=3,
+        random_state=SEED,
     )
     labels = kmeans.fit_predict(codes)
     order = np.argsort(labels, kind="stable")
@@ -65,11 +112,7 @@ def clustered(descriptors: Floats, masks: Floats, projection: Projection, count:
 
 
 def main() -> None:
-    parser = duts.parser(__doc__)
-    parser.add_argument("--stride", type=int, default=3, help="use every so many training pairs")
-    parser.add_argument("--output", type=Path, default=SHIPPED)
-    arguments = parser.parse_args()
-
+    arguments = duts.parser(__doc__, stride=PAIR_STRIDE, output=SHIPPED).parse_args()
     pairs, _ = duts.split(arguments.duts)
     objectness = fit_objectness(pairs[::OBJECTNESS_STRIDE])
     descriptors, masks = training_windows(pairs[:: arguments.stride], objectness)

@@ -91,7 +91,7 @@ def test_rbd_takes_a_surface_that_barely_touches_the_frame_for_no_background():
     scene = Scene(Photo(picture((np.s_[30:100, 40:120], RED), (np.s_[100:, 74:86], RED))))
     detector = rbd.RobustBackground()
     elements = detector.elements(scene)
-    background = elements.painted(detector.background_probability(elements))
+    background = elements.as_map(detector.background_probability(elements))
     assert background[-1, 40] < 0.1
     assert background[0, 0] > 0.9
 

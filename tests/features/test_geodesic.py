@@ -3,7 +3,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import csgraph_from_dense, dijkstra
 
-from popout.features.geodesic import geodesic_distances
+from popout.features.geodesic import boundary_connectivity, geodesic_distances
 
 
 @given(count=st.integers(1, 70), density=st.floats(0, 0.3), seed=st.integers(0, 999))
@@ -26,3 +26,13 @@ def test_edges_of_weight_zero_connect_and_missing_edges_do_not():
     first, second = np.array([[0, 1], [1, 2]], np.int32)
     distances = geodesic_distances(4, first, second, np.zeros(2, np.float32))
     assert distances[0].tolist() == [0, 0, 0, np.inf]
+
+
+def test_boundary_connectivity_is_length_on_the_frame_over_the_root_of_the_area():
+    surface_of = np.array([0, 0, 0, 0, 1])
+    joined = (surface_of[:, None] == surface_of).astype(np.float32)
+    on_frame = np.array([True, True, True, False, False])
+    assert boundary_connectivity(joined, on_frame)[[0, 4]].tolist() == [1.5, 0]
+    assert boundary_connectivity(joined, on_frame, squared=True)[0] == 2.25
+    lengths, areas = np.float32([1, 2, 3, 0, 4]), np.float32([1, 1, 1, 6, 4])
+    assert boundary_connectivity(joined, lengths, areas)[[0, 4]].tolist() == [2, 2]

@@ -11,7 +11,7 @@ def test_colours_come_by_frequency_and_a_speck_on_a_flat_ground_is_kept():
     colours = palette(rgb)
     np.testing.assert_allclose(colours.shares, [0.99, 0.01])
     np.testing.assert_allclose(colours.colours, rgb2lab(rgb[[0, 3], [0, 4]]), atol=1)
-    np.testing.assert_array_equal(colours.painted(np.float32([0, 1])), rgb[..., 0] == 250)
+    np.testing.assert_array_equal(colours.as_map(np.float32([0, 1])), rgb[..., 0] == 250)
 
 
 def test_a_rare_colour_becomes_the_nearest_frequent_one():

@@ -8,7 +8,7 @@ import pytest
 
 import popout
 from popout.io.photo import Photo
-from popout.refinement.appearance import appearance
+from popout.refinement.appearance import region_appearance
 from popout.refinement.paper import mixture_weights, posterior
 from popout.scene import Scene
 
@@ -106,8 +106,8 @@ def tiny():
 )
 def test_matches_the_printed_equations(tiny, settings):
     photo, prior = tiny
-    look = appearance(Scene(Photo(photo)), REGIONS, 1)
-    expected = transcription(look.regions.labels, look.bins, prior, **settings)
+    appearance = region_appearance(Scene(Photo(photo)), REGIONS, 1)
+    expected = transcription(appearance.regions.labels, appearance.bins, prior, **settings)
     refined = popout.refine(photo, prior, preset="paper", regions=REGIONS, **settings).map
     assert ((expected > 0.05) & (expected < 0.95)).mean() > 0.1
     assert np.abs(expected - prior).mean() > 0.1

@@ -6,8 +6,7 @@ import pytest
 from popout.io.photo import Photo
 from popout.scene import Scene
 from popout.transfer.index import shipped_index
-from popout.transfer.object_cues import candidates, cues
-from popout.transfer.objectness import intersection_over_union
+from popout.transfer.objectness import candidates, cues, intersection_over_union
 
 DISC_BOX = np.float32([60 / 160, 26 / 120, 120 / 160, 86 / 120])
 

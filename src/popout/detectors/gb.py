@@ -12,11 +12,11 @@ import numpy as np
 
 from popout.arrays import Floats
 from popout.detectors.base import PlainDetector
-from popout.features.early_vision import ORIENTATIONS, intensity_and_opponents
+from popout.features.colour import intensity_and_opponents
 from popout.features.maps import resized, stretched, with_long_side
 from popout.features.odds import gaussian
-from popout.features.orientation import gabor_energies, pyramid
 from popout.features.pairwise import grid_points, squared_distances
+from popout.features.texture import ITTI_ORIENTATIONS, gabor_energies, pyramid
 from popout.parameters import parameter
 from popout.scene import Scene
 
@@ -61,7 +61,9 @@ class GraphBased(PlainDetector):
             [
                 energy
                 for level in levels
-                for energy in gabor_energies(level[..., 0].copy(), ORIENTATIONS).transpose(2, 0, 1)
+                for energy in gabor_energies(level[..., 0].copy(), ITTI_ORIENTATIONS).transpose(
+                    2, 0, 1
+                )
             ],
         )
         total = np.zeros(height * width, np.float32)

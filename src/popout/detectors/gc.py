@@ -77,4 +77,4 @@ class GlobalCues(PlainDetector):
         # The paper trusts whichever cue gives the more compact map, and does not blend them.
         spreads = spatial_variances(np.array(cues) @ presence + np.float32(1e-9), _POSITIONS)
         spreads[[not cue.any() for cue in cues]] = np.inf
-        return colours.painted(stretched(posteriors @ cues[spreads.argmin()]))
+        return colours.as_map(stretched(posteriors @ cues[spreads.argmin()]))

@@ -54,4 +54,4 @@ class GeodesicSaliency(SuperpixelDetector):
         elements = self.elements(scene)
         to_frame = elements.geodesics(elements.adjacent, usual_step(elements))[:, elements.on_frame]
         lengths = (to_frame + self.frame_cost * frame_saliency(elements)).min(axis=1)
-        return elements.painted(stretched(lengths, NOTICEABLE_LAB_DISTANCE))
+        return elements.as_map(stretched(lengths, NOTICEABLE_LAB_DISTANCE))

@@ -24,4 +24,4 @@ class HistogramContrast(PlainDetector):
     def saliency(self, scene: Scene) -> Floats:
         colours = palette(scene.rgb)
         contrast = colours.distances @ colours.shares
-        return colours.painted(stretched(colours.smoothed(contrast, self.smoothing)))
+        return colours.as_map(stretched(colours.smoothed(contrast, self.smoothing)))

@@ -63,13 +63,13 @@ class ColourTransform(SuperpixelDetector):
 
     def saliency(self, scene: Scene) -> Floats:
         elements = self.elements(scene)
-        rgb = elements.fitted(scene.rgb)
+        rgb = elements.resized(scene.rgb)
         forest = Forest(**fitted_arrays(SHIPPED))
         initial = stretched(forest(region_descriptors(elements, rgb)))
         # By position alone, the forest would find a subject in a flat photo too.
         if not initial.any() or elements.colour_distances.max() < NOTICEABLE_LAB_DISTANCE:
-            return elements.painted(np.zeros_like(initial))
+            return elements.as_map(np.zeros_like(initial))
         trimap = (initial >= self.foreground_above, initial <= self.background_below)
         by_colour = colour_saliency(colour_transform(elements.regions.labels, rgb), *trimap)
         by_place = spatial_saliency(elements.squared_spacings, *trimap)
-        return elements.painted(stretched(np.exp(by_colour) + np.exp(by_place)))
+        return elements.as_map(stretched(np.exp(by_colour) + np.exp(by_place)))

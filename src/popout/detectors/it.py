@@ -11,9 +11,9 @@ import numpy as np
 
 from popout.arrays import Floats
 from popout.detectors.base import PlainDetector
-from popout.features.early_vision import ORIENTATIONS, intensity_and_opponents
+from popout.features.colour import intensity_and_opponents
 from popout.features.maps import resized, stretched, with_long_side
-from popout.features.orientation import gabor_energies, pyramid
+from popout.features.texture import ITTI_ORIENTATIONS, gabor_energies, pyramid
 from popout.scene import Scene
 
 # Level 0 here is the paper's scale 2.
@@ -55,7 +55,7 @@ class IttiKoch(PlainDetector):
     def saliency(self, scene: Scene) -> Floats:
         channels = intensity_and_opponents(with_long_side(scene.rgb, SIDE))
         levels = [
-            np.dstack([level, gabor_energies(level[..., 0].copy(), ORIENTATIONS)])
+            np.dstack([level, gabor_energies(level[..., 0].copy(), ITTI_ORIENTATIONS)])
             for level in pyramid(channels, max(CENTRES) + max(SURROUND_STEPS) + 1)
         ]
         intensity, red_green, blue_yellow, *angles = centre_surround(levels)

@@ -15,10 +15,10 @@ from popout.detectors.base import SuperpixelDetector
 from popout.features.colour import grey_bytes, hue_and_saturation
 from popout.features.elements import Elements
 from popout.features.histograms import region_vectors
-from popout.features.low_rank import sparse_part
+from popout.features.linear_algebra import sparse_part
 from popout.features.maps import stretched
 from popout.features.odds import gaussian
-from popout.features.orientation import gabor_energies, pyramid, steered_slopes
+from popout.features.texture import gabor_energies, pyramid, steered_slopes
 from popout.io.fitted import fitted_arrays
 from popout.parameters import parameter
 from popout.scene import Scene
@@ -34,8 +34,8 @@ def region_features(elements: Elements, rgb: Bytes) -> Floats:
     """A column of 53 colour and texture features for each region, less their means over all."""
     maps: list[Bytes | Floats] = [rgb, hue_and_saturation(rgb)]
     for grey in pyramid(grey_bytes(rgb).astype(np.float32), LEVELS):
-        maps.append(elements.fitted(steered_slopes(grey, STEERED_ORIENTATIONS)))
-        maps.append(elements.fitted(gabor_energies(grey, GABOR_ORIENTATIONS)))
+        maps.append(elements.resized(steered_slopes(grey, STEERED_ORIENTATIONS)))
+        maps.append(elements.resized(gabor_energies(grey, GABOR_ORIENTATIONS)))
     features = np.hstack([region_vectors(elements.regions.labels, one) for one in maps]) / 255
     return (features - features.mean(axis=0)).T
 
@@ -58,9 +58,9 @@ class LowRank(SuperpixelDetector):
 
     def saliency(self, scene: Scene) -> Floats:
         elements, fitted = self.elements(scene), fitted_arrays(SHIPPED)
-        rgb = elements.fitted(scene.rgb)
+        rgb = elements.resized(scene.rgb)
         location = gaussian(np.square(elements.regions.centres - 0.5).sum(axis=1), self.spread)
         prior = location * fitted["colour_prior"][chroma_bins(elements, rgb)]
         features = fitted["transform"] @ region_features(elements, rgb)
         sparse = sparse_part(features * prior, self.sparsity)
-        return elements.painted(stretched(np.abs(sparse).sum(axis=0), 1e-4))
+        return elements.as_map(stretched(np.abs(sparse).sum(axis=0), 1e-4))

@@ -13,6 +13,7 @@ from popout.arrays import Floats
 from popout.detectors.base import SuperpixelDetector
 from popout.features.colour import NOTICEABLE_LAB_DISTANCE
 from popout.features.elements import Elements
+from popout.features.geodesic import boundary_connectivity
 from popout.features.maps import stretched
 from popout.features.odds import gaussian
 from popout.parameters import Value, parameter
@@ -39,15 +40,15 @@ class RobustBackground(SuperpixelDetector):
         near = gaussian(elements.squared_spacings, self.reach)
         contrast = (elements.colour_distances * near) @ background
         foreground = stretched(contrast, NOTICEABLE_LAB_DISTANCE)
-        return elements.painted(stretched(self._optimised(elements, foreground, background)))
+        return elements.as_map(stretched(self._optimised(elements, foreground, background)))
 
     def background_probability(self, elements: Elements) -> Floats:
-        """From boundary connectivity: a surface's length on the frame over the root of its area."""
+        """High on the surfaces that lie along much of the frame, for their size."""
         # Links along the frame join a background that the subject cuts in two.
         links = elements.adjacent | np.outer(elements.on_frame, elements.on_frame)
         geodesics = elements.geodesics(links)
         joined = gaussian(geodesics**2, self.colour_sigma)
-        connectivity = joined[:, elements.on_frame].sum(axis=1) / np.sqrt(joined.sum(axis=1))
+        connectivity = boundary_connectivity(joined, elements.on_frame)
         return 1 - gaussian(connectivity**2, CONNECTIVITY_SIGMA)
 
     def _optimised(self, elements: Elements, foreground: Floats, background: Floats) -> Floats:

@@ -17,7 +17,7 @@ from popout.transfer.index import DESCRIPTORS, OVERLAP, WINDOWS, shipped_index
 from popout.transfer.windows import placed_mean, placed_sum
 
 MAP_SIZE = (64, 64)
-DOUBT = 0.3
+EMPTY_WEIGHT = 0.3
 FLAT_DEVIATION = 1.0
 
 
@@ -58,5 +58,5 @@ class SpecificLocation(PlainDetector):
         descriptors = DESCRIPTORS[self.descriptor](scene, windows)
         masks = index.prototypes[self.descriptor].soft_masks(descriptors, self.neighbours)
         if self.by_coverage:
-            return stretched(placed_mean(masks, windows, MAP_SIZE, DOUBT))
+            return stretched(placed_mean(masks, windows, MAP_SIZE, EMPTY_WEIGHT))
         return stretched(placed_sum(masks, windows, MAP_SIZE))

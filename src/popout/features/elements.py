@@ -26,11 +26,11 @@ class Elements:
     adjacent: Bools
     on_frame: Bools
 
-    def fitted(self, picture: Picture) -> Picture:
+    def resized(self, picture: Picture) -> Picture:
         """At the size of the regions' labels."""
         return _sized_like(picture, self.regions.labels)
 
-    def painted(self, values: Floats) -> Floats:
+    def as_map(self, values: Floats) -> Floats:
         """The map in which each region has its value."""
         return values.take(self.regions.labels)
 

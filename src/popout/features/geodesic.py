@@ -1,8 +1,8 @@
-"""Shortest paths on a region graph."""
+"""Shortest paths on a region graph, and the surfaces that they join."""
 
 import numpy as np
 
-from popout.arrays import Floats, Ints
+from popout.arrays import Bools, Floats, Ints
 from popout.kernel import kernel
 
 
@@ -18,6 +18,19 @@ def geodesic_distances(count: int, first: Ints, second: Ints, weights: Floats) -
     _eliminate(links)
     _add_back(links, distances)
     return distances
+
+
+def boundary_connectivity(
+    joined: Floats, on_frame: Bools | Floats, areas: Floats | None = None, *, squared: bool = False
+) -> Floats:
+    """Each surface's length on the frame over the root of its area (Zhu et al. 2014).
+
+    A row of `joined` says how far each region belongs to one region's surface. Regions count alike,
+    unless `on_frame` holds their lengths and `areas` their areas.
+    """
+    length = joined[:, on_frame > 0].sum(axis=1) if on_frame.dtype == bool else joined @ on_frame
+    area = joined.sum(axis=1) if areas is None else joined @ areas
+    return length**2 / area if squared else length / np.sqrt(area)
 
 
 @kernel

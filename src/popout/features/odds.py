@@ -12,9 +12,9 @@ def sigmoid(log_odds: Floats) -> Floats:
     return 1 / (1 + np.exp(np.minimum(-log_odds, _LARGEST_EXPONENT)))
 
 
-def logit(probability: Floats, doubt: float) -> Floats:
-    """Log-odds of probabilities that are kept `doubt` away from 0 and 1."""
-    kept = probability.clip(np.float32(doubt), np.float32(1 - doubt))
+def logit(probability: Floats, epsilon: float) -> Floats:
+    """Log-odds of probabilities that are kept `epsilon` away from 0 and 1."""
+    kept = probability.clip(np.float32(epsilon), np.float32(1 - epsilon))
     return np.log(kept / (1 - kept))
 
 

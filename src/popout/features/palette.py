@@ -27,7 +27,7 @@ class Palette:
     shares: Floats
     distances: Floats
 
-    def painted(self, values: Floats) -> Floats:
+    def as_map(self, values: Floats) -> Floats:
         """The map in which each colour has its value."""
         table = np.zeros(MOST_COLOURS, np.float32)
         table[: len(values)] = values

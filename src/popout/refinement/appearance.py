@@ -7,8 +7,8 @@ import numpy as np
 
 from popout.arrays import Bytes, Floats
 from popout.features.histograms import region_histograms
-from popout.features.lbp import local_binary_patterns
 from popout.features.regions import Regions
+from popout.features.texture import local_binary_patterns
 from popout.scene import Scene, per_scene
 
 BINS = 32
@@ -47,7 +47,7 @@ class Appearance:
 
 
 @per_scene
-def appearance(scene: Scene, count: int, shrink: int) -> Appearance:
+def region_appearance(scene: Scene, count: int, shrink: int) -> Appearance:
     regions = scene.superpixels(count, COMPACTNESS, shrink)
     levels = np.asarray(cv2.cvtColor(scene.lab(), cv2.COLOR_RGB2RGBA))
     levels[..., COLOUR_CHANNELS] = local_binary_patterns(scene.grey())

@@ -33,8 +33,8 @@ class Refiner(Parameterised, ABC):
         """How many of a pixel's features enter its likelihood."""
         return CHANNELS if self.texture else COLOUR_CHANNELS
 
-    def initial_regions(self, scene: Scene, look: Appearance) -> Bools:
+    def initial_regions(self, scene: Scene, appearance: Appearance) -> Bools:
         """Eq. 3, or the convex hull that it replaced."""
         if self.initial_region == "hull":
-            return inside_hull(scene.lab(), look.regions)
-        return contrast(look, self.contrast_sigma) > self.contrast_threshold
+            return inside_hull(scene.lab(), appearance.regions)
+        return contrast(appearance, self.contrast_sigma) > self.contrast_threshold

@@ -19,19 +19,21 @@ HARRIS_WINDOW = 7
 HARRIS_K = 0.04
 
 
-def feature_distances(look: Appearance) -> Floats:
+def feature_distances(appearance: Appearance) -> Floats:
     """The larger of the colour and texture distances between every two regions."""
-    return np.maximum(chi_squared_matrix(look.colour), chi_squared_matrix(look.texture))
+    return np.maximum(chi_squared_matrix(appearance.colour), chi_squared_matrix(appearance.texture))
 
 
-def nearness(regions: Regions, sigma: float) -> Floats:
+def spatial_weights(regions: Regions, sigma: float) -> Floats:
     """The spatial weight of Eq. 2, between every two regions."""
     return gaussian(squared_distances(regions.centres), sigma)
 
 
-def contrast(look: Appearance, sigma: float) -> Floats:
+def contrast(appearance: Appearance, sigma: float) -> Floats:
     """Eq. 2, scaled to 0..1 so that the threshold of Eq. 3 has a meaning."""
-    return stretched((feature_distances(look) * nearness(look.regions, sigma)).sum(axis=1))
+    return stretched(
+        (feature_distances(appearance) * spatial_weights(appearance.regions, sigma)).sum(axis=1)
+    )
 
 
 def _interest_points(lab: Bytes) -> np.ndarray:

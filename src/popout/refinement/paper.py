@@ -6,7 +6,7 @@ import numpy as np
 
 from popout.arrays import Bools, Bytes, Floats
 from popout.kernel import kernel
-from popout.refinement.appearance import Appearance, appearance
+from popout.refinement.appearance import Appearance, region_appearance
 from popout.refinement.base import Refiner
 from popout.refinement.similarity import edge_weights, region_geodesics
 from popout.scene import Scene
@@ -59,19 +59,21 @@ class PaperRefiner(Refiner):
     """Eq. 1 to 13 as printed."""
 
     def __call__(self, scene: Scene, prior: Floats) -> Floats:
-        look = appearance(scene, self.regions, 1)
-        salient = self.initial_regions(scene, look)
+        appearance = region_appearance(scene, self.regions, 1)
+        salient = self.initial_regions(scene, appearance)
         if salient.all() or not salient.any():
             return prior
-        distances = self._distances(look)[:, salient]
+        distances = self._distances(appearance)[:, salient]
 
         def likelihood_in(members: Bools) -> Floats:
             weights = mixture_weights(distances[members], self.geodesic_sigma)
-            return likelihood(look.bins, look.histograms[members, : self.channels], weights)
+            return likelihood(
+                appearance.bins, appearance.histograms[members, : self.channels], weights
+            )
 
         return posterior(prior, likelihood_in(salient), likelihood_in(~salient))
 
-    def _distances(self, look: Appearance) -> Floats:
+    def _distances(self, appearance: Appearance) -> Floats:
         if self.geodesic:
-            return region_geodesics(look, edge_weights(look))
-        return np.zeros((len(look.regions),) * 2, np.float32)
+            return region_geodesics(appearance, edge_weights(appearance))
+        return np.zeros((len(appearance.regions),) * 2, np.float32)

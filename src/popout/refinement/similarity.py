@@ -15,35 +15,35 @@ BIAS = np.float32(-3.28)
 SOFTNESS = 3.0
 
 
-def similarity_features(look: Appearance) -> Floats:
+def similarity_features(appearance: Appearance) -> Floats:
     """Colour similarity, texture similarity and common border ratio of each edge."""
-    regions = look.regions
+    regions = appearance.regions
     ends = (regions.first, regions.second)
     shorter_perimeter = np.minimum(*(regions.perimeters[end] for end in ends))
     return np.column_stack(
         [
-            1 - chi_squared(look.colour, *ends),
-            1 - chi_squared(look.texture, *ends),
+            1 - chi_squared(appearance.colour, *ends),
+            1 - chi_squared(appearance.texture, *ends),
             regions.border_lengths / shorter_perimeter,
         ]
     )
 
 
-def edge_weights(look: Appearance, softness: float = 1.0) -> Floats:
+def edge_weights(appearance: Appearance, softness: float = 1.0) -> Floats:
     """Eq. 4 to 6, with the combined similarity divided by `softness`."""
-    combined: Floats = np.dot(similarity_features(look), WEIGHTS) + BIAS
+    combined: Floats = np.dot(similarity_features(appearance), WEIGHTS) + BIAS
     return sigmoid(-combined / softness)
 
 
-def region_geodesics(look: Appearance, weights: Floats) -> Floats:
-    regions = look.regions
+def region_geodesics(appearance: Appearance, weights: Floats) -> Floats:
+    regions = appearance.regions
     return geodesic_distances(len(regions), regions.first, regions.second, weights)
 
 
-def softened_geodesics(look: Appearance) -> Floats:
+def softened_geodesics(appearance: Appearance) -> Floats:
     """Geodesics in which the usual step to a region's most similar neighbour is free."""
-    weights, regions = edge_weights(look, SOFTNESS), look.regions
+    weights, regions = edge_weights(appearance, SOFTNESS), appearance.regions
     smallest = np.ones(len(regions), np.float32)
     for end in (regions.first, regions.second):
         np.minimum.at(smallest, end, weights)
-    return region_geodesics(look, np.maximum(weights - smallest.mean(), 0))
+    return region_geodesics(appearance, np.maximum(weights - smallest.mean(), 0))

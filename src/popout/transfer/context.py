@@ -4,6 +4,7 @@ import numpy as np
 
 from popout.arrays import Floats
 from popout.features.elements import elements
+from popout.features.geodesic import boundary_connectivity
 from popout.features.maps import stretched
 from popout.features.odds import gaussian
 from popout.scene import Scene, per_scene
@@ -26,24 +27,23 @@ def region_cues(scene: Scene) -> Floats:
     """For each superpixel, several classical measures of standing out, each in 0..1."""
     regions = scene.superpixels(REGIONS, COMPACTNESS, 2)
     parts = elements(regions, scene.lab())
-    colours, difference, framing = parts.colours, parts.colour_distances, parts.on_frame
-    apart = np.sqrt(parts.squared_spacings)
+    colours, difference, on_frame = parts.colours, parts.colour_distances, parts.on_frame
+    spacings = np.sqrt(parts.squared_spacings)
     steps = difference[regions.first, regions.second]
     grain = float(np.quantile(steps, 0.3)) if len(steps) else 0
     path = parts.geodesics(parts.adjacent, grain)
     alike, joined = gaussian(difference**2, SIMILAR_COLOUR), gaussian(path**2, CONNECTED_COLOUR)
-    # Zhu et al.'s boundary connectivity: how much of a stretch of one colour lies on the frame.
-    backdrop = 1 - gaussian(joined[:, framing].sum(axis=1) ** 2 / joined.sum(axis=1), 1)
-    closest_framing = np.sort(difference[:, framing])[:, : max(1, framing.sum() // 8)]
+    background = 1 - gaussian(boundary_connectivity(joined, on_frame, squared=True), 1)
+    nearest_on_frame = np.sort(difference[:, on_frame])[:, : max(1, on_frame.sum() // 8)]
     off_centre = np.linalg.norm(regions.centres - 0.5, axis=1)
     cues = [
-        backdrop,
-        stretched(path[:, framing].min(axis=1), 1),
-        stretched(closest_framing.mean(axis=1), 1),
-        stretched(_weighted_mean(difference, gaussian(apart**2, NEAR) * backdrop), 1),
-        stretched(_weighted_mean(apart, alike)),
+        background,
+        stretched(path[:, on_frame].min(axis=1), 1),
+        stretched(nearest_on_frame.mean(axis=1), 1),
+        stretched(_weighted_mean(difference, gaussian(spacings**2, NEAR) * background), 1),
+        stretched(_weighted_mean(spacings, alike)),
         stretched(_weighted_mean(off_centre[None], alike)),
-        np.sqrt(_weighted_mean(backdrop[None], alike)),
+        np.sqrt(_weighted_mean(background[None], alike)),
         np.sqrt(joined.mean(axis=1)),
         np.tanh(np.linalg.norm(colours[:, 1:], axis=1) / 50),
         np.tanh(colours[:, 1] / 30) / 2 + 0.5,

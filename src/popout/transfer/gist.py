@@ -7,7 +7,7 @@ import numpy as np
 
 from popout.arrays import Floats
 from popout.features.maps import magnitude, resized
-from popout.features.orientation import pyramid
+from popout.features.texture import pyramid
 from popout.scene import Scene, per_scene
 from popout.transfer.windows import Integral, areas
 

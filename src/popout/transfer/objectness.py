@@ -1,13 +1,127 @@
-"""Windows that probably hold an object (Alexe, Deselaers and Ferrari: What is an object?, 2010)."""
+"""Windows that probably hold an object (Alexe, Deselaers and Ferrari: What is an object?, 2010).
+
+Its four cues are measured on a small square copy of the photo, for fixed windows. The shipped index
+and stored models are fitted to these numbers.
+"""
 
 from dataclasses import dataclass
+from functools import cache
 
+import cv2
 import numpy as np
 
-from popout.arrays import Floats, Ints
+from popout.arrays import Bytes, Floats, Ints
+from popout.features.graph_segments import graph_segments
+from popout.features.histograms import chi_squared, region_histograms
+from popout.features.maps import resized
 from popout.kernel import kernel
-from popout.scene import Scene
-from popout.transfer.object_cues import candidates, cues
+from popout.scene import Scene, per_scene
+from popout.transfer.windows import Integral, areas, extents, scaled
+
+SIDE = 96
+LATTICE = 24
+SIDES_IN_CELLS = (3, 4, 6, 8, 11, 14, 17, 20, 24)
+LARGEST_ASPECT = 3
+SALIENCY_SIDES = (16, 24, 32, 48, 64)
+SURROUND = 1.6
+INNER = 0.7
+LAB_BIN_WIDTHS = (64, 16, 16)
+BINS = 48
+
+
+@cache
+def candidates() -> Floats:
+    """Windows of many sizes and shapes, each slid across the picture by a third of its size."""
+
+    def spans(cells: int) -> Floats:
+        starts = np.linspace(0, 1 - cells / LATTICE, -(-3 * (LATTICE - cells) // cells) + 1)
+        return np.column_stack([starts, starts + cells / LATTICE])
+
+    return np.array(
+        [
+            (left, top, right, bottom)
+            for width in SIDES_IN_CELLS
+            for height in SIDES_IN_CELLS
+            if max(width / height, height / width) < LARGEST_ASPECT
+            for left, right in spans(width)
+            for top, bottom in spans(height)
+        ],
+        np.float32,
+    )
+
+
+def multiscale_saliency(grey: Bytes, windows: Floats) -> Floats:
+    """How densely the spectral residual, summed over several scales, fills each window.
+
+    Unlike the method `sr`, it keeps the mean brightness and works on grey alone.
+    """
+    saliency = np.zeros((SIDE, SIDE), np.float32)
+    for side in SALIENCY_SIDES:
+        spectrum = np.fft.fft2(resized(grey, (side, side)))
+        log_amplitude = np.log1p(np.abs(spectrum))
+        residual = spectrum * np.exp(-cv2.blur(log_amplitude, (3, 3)))
+        energy = cv2.GaussianBlur(np.abs(np.fft.ifft2(residual)) ** 2, (0, 0), 1)
+        saliency += resized(energy / (energy.mean() + 1e-12), (SIDE, SIDE))
+    return Integral(saliency).means(windows).ravel()
+
+
+def _shares(bin_of_pixel: Ints, bins: int) -> Integral:
+    """For any window, the share of its pixels in each bin."""
+    cell = np.arange(SIDE, dtype=np.int32) * LATTICE // SIDE
+    counts = region_histograms(
+        cell[:, None] * LATTICE + cell, LATTICE**2, bin_of_pixel.astype(np.uint8)[..., None], bins
+    )
+    return Integral(counts.reshape(LATTICE, LATTICE, bins) * (LATTICE / SIDE) ** 2)
+
+
+def _commonest(labels: Ints, count: int) -> Ints:
+    """Labels renumbered by falling frequency, with all from `count` - 1 on merged."""
+    ranks = np.argsort(np.argsort(-np.bincount(labels.ravel()), kind="stable"))
+    return ranks.clip(max=count - 1)[labels].astype(np.int32)
+
+
+def colour_contrast(lab: Bytes, windows: Floats) -> Floats:
+    """Chi-squared distance between the Lab histograms of each window and of the ring around it."""
+    colours = (lab // np.array(LAB_BIN_WIDTHS, np.int32)) @ np.array([256, 16, 1], np.int32)
+    shares = _shares(_commonest(colours.astype(np.int32), BINS), BINS)
+    outer = scaled(windows, SURROUND)
+    inside = shares.means(windows)[:, 0, 0]
+    ring = shares.means(outer)[:, 0, 0] - inside * (areas(windows) / areas(outer))[:, None]
+    ring = ring.clip(0) / (ring.sum(axis=1, keepdims=True).clip(1e-3))
+    rows = np.arange(len(windows), dtype=np.int32)
+    return chi_squared(np.vstack([inside, ring]), rows, rows + len(windows))
+
+
+def edge_density(grey: Bytes, windows: Floats) -> Floats:
+    """Edge pixels just inside each window's border, per length of that border."""
+    edges = Integral(cv2.Canny(cv2.GaussianBlur(grey, (3, 3), 0), 60, 150) > 0)
+    inner = scaled(windows, INNER)
+    total, core = (edges.means(part).ravel() * areas(part) for part in (windows, inner))
+    return (total - core) / extents(inner).sum(axis=1)
+
+
+def superpixel_straddling(lab: Bytes, windows: Floats) -> Floats:
+    """1 where every segment lies wholly inside or wholly outside the window."""
+    segments = _commonest(graph_segments(lab, sigma=0.5, scale=250, min_size=25), BINS)
+    sizes = np.bincount(segments.ravel()).astype(np.float32) / segments.size
+    inside = _shares(segments, len(sizes)).means(windows)[:, 0, 0]
+    outside = sizes / areas(windows)[:, None] - inside
+    return 1 - np.minimum(inside, outside).sum(axis=1)
+
+
+@per_scene
+def cues(scene: Scene) -> Floats:
+    """The four cues of every candidate, with shape (4, candidates)."""
+    lab, grey = (resized(picture, (SIDE, SIDE)) for picture in (scene.lab(), scene.grey()))
+    windows = candidates()
+    return np.stack(
+        [
+            multiscale_saliency(grey, windows),
+            colour_contrast(lab, windows),
+            edge_density(grey, windows),
+            superpixel_straddling(lab, windows),
+        ]
+    )
 
 
 @dataclass(frozen=True, eq=False)

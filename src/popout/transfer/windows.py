@@ -94,16 +94,18 @@ def placed_sum(masks: Floats, windows: Floats, size: tuple[int, int]) -> Floats:
     return total
 
 
-def placed_mean(masks: Floats, windows: Floats, size: tuple[int, int], doubt: float) -> Floats:
+def placed_mean(
+    masks: Floats, windows: Floats, size: tuple[int, int], empty_weight: float
+) -> Floats:
     """Each pixel's mean over the masks that cover it, which count most at their centres.
 
-    `doubt` is the weight of one more mask, which is empty and covers the whole picture.
+    `empty_weight` is that of one more mask, which is empty and covers the whole picture.
     """
     side = masks.shape[1]
     slope = 1 - np.abs(np.arange(side, dtype=np.float32) * 2 + 1 - side) / side
     tent = np.outer(slope, slope)
     coverage = placed_sum(np.tile(tent, (len(masks), 1, 1)), windows, size)
-    return placed_sum(masks * tent, windows, size) / (coverage + np.float32(doubt))
+    return placed_sum(masks * tent, windows, size) / (coverage + np.float32(empty_weight))
 
 
 @kernel

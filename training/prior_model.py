@@ -7,10 +7,15 @@ from sklearn.preprocessing import StandardScaler
 
 from popout.arrays import Floats
 from popout.features.histograms import region_means
-from popout.refinement.appearance import appearance
-from popout.refinement.cues import DECISIVENESS_CUES, prior_cues, region_cues
-from popout.refinement.judge import SHIPPED, joined_cues
+from popout.refinement.appearance import region_appearance
 from popout.refinement.local import FLAT, SHRINK, LocalRefiner
+from popout.refinement.prior_model import (
+    DECISIVENESS_CUES,
+    SHIPPED,
+    joined_cues,
+    prior_cues,
+    region_cues,
+)
 from popout.refinement.similarity import softened_geodesics
 from training import duts
 from training.sample_priors import MIDDLING, STRONG, WEAK
@@ -29,14 +34,14 @@ def _on_raw_inputs(weights: np.ndarray, bias: np.ndarray, scaler: StandardScaler
 
 
 def main() -> None:
-    folder = duts.parser(__doc__).parse_args().duts
+    arguments = duts.parser(__doc__, stride=PAIR_STRIDE, output=SHIPPED).parse_args()
     random, refiner = np.random.default_rng(SEED), LocalRefiner()
     priors, strong, regions, salient = [], [], [], []
-    for pair in duts.split(folder)[0][::PAIR_STRIDE]:
+    for pair in duts.split(arguments.duts)[0][:: arguments.stride]:
         scene, mask = pair.scene()
-        look = appearance(scene, refiner.regions, SHRINK)
-        distances = softened_geodesics(look)
-        truth = region_means(look.regions.labels, mask[::SHRINK, ::SHRINK]) > 0.5
+        appearance = region_appearance(scene, refiner.regions, SHRINK)
+        distances = softened_geodesics(appearance)
+        truth = region_means(appearance.regions.labels, mask[::SHRINK, ::SHRINK]) > 0.5
         kinds = [
             random.choice([*STRONG]),
             *random.choice([*WEAK, *MIDDLING], WEAK_PRIORS_PER_PAIR, False),
@@ -50,7 +55,9 @@ def main() -> None:
             if kind not in MIDDLING:
                 priors.append(summary[:DECISIVENESS_CUES])
                 strong.append(kind in STRONG)
-            cues = region_cues(look, distances, prior[::SHRINK, ::SHRINK], refiner.contrast_sigma)
+            cues = region_cues(
+                appearance, distances, prior[::SHRINK, ::SHRINK], refiner.contrast_sigma
+            )
             kept = random.permutation(len(cues))[:REGIONS_PER_PRIOR]
             regions.append(joined_cues(cues, summary)[kept])
             salient.append(truth[kept])
@@ -61,7 +68,7 @@ def main() -> None:
         (HIDDEN_UNITS,), alpha=0.02, batch_size=512, max_iter=20, random_state=SEED
     ).fit(region_scaler.fit_transform(np.concatenate(regions)), np.concatenate(salient))
     np.savez(
-        SHIPPED,
+        arguments.output,
         trust_weights=_on_raw_inputs(trust.coef_.T, trust.intercept_, prior_scaler)[:, 0],
         hidden_weights=_on_raw_inputs(
             perceptron.coefs_[0], perceptron.intercepts_[0], region_scaler

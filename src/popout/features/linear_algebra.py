@@ -1,13 +1,21 @@
-"""Robust principal component analysis, by inexact augmented Lagrange multipliers (Lin, Chen and
-Ma 2010)."""
+"""What NumPy lacks: products that stay on one thread, and robust principal components."""
 
 import numpy as np
 
 from popout.arrays import Floats
 
+# OpenBLAS shares out any product with more multiplications than this. Its threads then spin for
+# a tenth of a second, on cores that the network or the next photo needs.
+_ON_ONE_THREAD = 2**18
 MOST_ROUNDS = 100
 PENALTY_GROWTH = 1.5
 TOLERANCE = 1e-3
+
+
+def small_product(left: Floats, right: Floats) -> Floats:
+    """`left @ right` with BLAS's threads asleep, for a `right` of a few hundred a side at most."""
+    step = max(1, _ON_ONE_THREAD // right.size)
+    return np.concatenate([left[row : row + step] @ right for row in range(0, len(left), step)])
 
 
 def _with_shrunk_spectrum(matrix: np.ndarray, amount: float) -> np.ndarray:
@@ -18,7 +26,10 @@ def _with_shrunk_spectrum(matrix: np.ndarray, amount: float) -> np.ndarray:
 
 
 def sparse_part(matrix: Floats, sparsity: float) -> Floats:
-    """The S that minimises the nuclear norm of `matrix` - S plus `sparsity` times S's L1 norm."""
+    """The S that minimises the nuclear norm of `matrix` - S plus `sparsity` times S's L1 norm.
+
+    By inexact augmented Lagrange multipliers (Lin, Chen and Ma 2010).
+    """
     whole = matrix.astype(np.float64)
     size = np.linalg.norm(whole)
     if not size:

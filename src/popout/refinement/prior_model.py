@@ -1,13 +1,19 @@
-"""What the default refiner measures to judge a prior and to guess the subject's regions."""
+"""How far to trust a prior, and where the subject is if not: two small models and their cues."""
+
+from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from popout.arrays import Floats
+from popout.features.geodesic import boundary_connectivity
 from popout.features.histograms import region_means
-from popout.features.odds import gaussian
+from popout.features.linear_algebra import small_product
+from popout.features.odds import gaussian, sigmoid
+from popout.io.fitted import fitted_arrays
 from popout.refinement.appearance import Appearance
-from popout.refinement.initial_region import feature_distances, nearness
+from popout.refinement.initial_region import feature_distances, spatial_weights
 
 _TINY = np.float32(1e-4)
 SUMMARY_SIDE = 64
@@ -16,6 +22,9 @@ DARK = 0.03
 BOTTOM = 0.9
 SPREAD_SIGMAS = (0.1, 0.3)
 LIKENESS_SIGMA = 0.15
+SHIPPED = Path(__file__).with_suffix(".npz")
+# Trust is exactly 1 before the sigmoid gets there, so that good priors skip the region model.
+TRUST_MARGIN = 0.1
 
 
 def prior_cues(prior: Floats) -> Floats:
@@ -43,9 +52,9 @@ def _weighted_means(weights: Floats, values: Floats) -> Floats:
     return weights @ values / (weights.sum(axis=1) + _TINY)
 
 
-def region_cues(look: Appearance, distances: Floats, prior: Floats, sigma: float) -> Floats:
+def region_cues(appearance: Appearance, distances: Floats, prior: Floats, sigma: float) -> Floats:
     """A row for each region. `distances` are geodesic, and `prior` has the size of the regions."""
-    regions = look.regions
+    regions = appearance.regions
     level = region_means(regions.labels, prior)
     y, x = regions.centres.T
     off_centre = np.hypot(y - 0.5, x - 0.5)
@@ -53,7 +62,7 @@ def region_cues(look: Appearance, distances: Floats, prior: Floats, sigma: float
     upper_frame = regions.frame_lengths / regions.frame_lengths.sum() * (y < BOTTOM)
     areas = regions.areas / regions.areas.sum()
 
-    unlike, near = feature_distances(look), nearness(regions, sigma)
+    unlike, near = feature_distances(appearance), spatial_weights(regions, sigma)
     alike = np.exp(unlike * np.float32(-1 / LIKENESS_SIGMA))
     contrast = (unlike * near).sum(axis=1)
     to_frame = distances[:, upper_frame > 0].min(axis=1, initial=distances.max())
@@ -70,8 +79,7 @@ def region_cues(look: Appearance, distances: Floats, prior: Floats, sigma: float
     for spread in SPREAD_SIGMAS:
         joined = gaussian(distances**2, spread)
         extent = np.sqrt(joined @ areas)
-        # Boundary connectivity (Zhu et al. 2014): a surface's share of the frame, for its size.
-        connectivity = np.sqrt(joined @ upper_frame / extent)
+        connectivity = np.sqrt(boundary_connectivity(joined, upper_frame, areas))
         relative += [_weighted_means(joined, level), _weighted_means(joined, off_centre)]
         relative += [connectivity, extent]
     cues = np.column_stack(relative)
@@ -79,3 +87,33 @@ def region_cues(look: Appearance, distances: Floats, prior: Floats, sigma: float
     ranks = (cues - lowest) / (cues.max(axis=0) - lowest + _TINY)
     cues[:, 1] /= len(regions)
     return np.column_stack([cues, ranks, y, np.abs(x - 0.5), off_centre])
+
+
+@dataclass(frozen=True)
+class PriorModel:
+    """A logistic regression, and a perceptron with one hidden layer. Biases are last rows."""
+
+    trust_weights: Floats
+    hidden_weights: Floats
+    output_weights: Floats
+
+    def trust(self, prior_cues: Floats) -> float:
+        chance = sigmoid(_affine(prior_cues[:DECISIVENESS_CUES], self.trust_weights))
+        return float(np.clip((chance - TRUST_MARGIN) / (1 - 2 * TRUST_MARGIN), 0, 1))
+
+    def region_log_odds(self, region_cues: Floats, prior_cues: Floats) -> Floats:
+        cues, weights = joined_cues(region_cues, prior_cues), self.hidden_weights
+        hidden = small_product(cues, weights[:-1]) + weights[-1]
+        return _affine(np.maximum(hidden, 0), self.output_weights)
+
+
+def joined_cues(region_cues: Floats, prior_cues: Floats) -> Floats:
+    return np.column_stack([region_cues, np.tile(prior_cues, (len(region_cues), 1))])
+
+
+def _affine(inputs: Floats, weights: Floats) -> Floats:
+    return inputs @ weights[:-1] + weights[-1]
+
+
+def shipped_prior_model() -> PriorModel:
+    return PriorModel(**fitted_arrays(SHIPPED))

@@ -1,7 +1,13 @@
 import numpy as np
+import pytest
 from skimage.feature import local_binary_pattern
 
-from popout.features.lbp import local_binary_patterns
+from popout.features.texture import (
+    WAVELENGTH,
+    gabor_energies,
+    local_binary_patterns,
+    steered_slopes,
+)
 
 ANTICLOCKWISE = [(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)]
 
@@ -25,3 +31,13 @@ def test_upright_bits_match_scikit_image(astronaut):
 
 def test_flat_picture_has_every_bit_set(shape):
     assert (local_binary_patterns(np.full(shape, 9, np.uint8)) == 255).all()
+
+
+@pytest.mark.parametrize("filters", [gabor_energies, steered_slopes])
+@pytest.mark.parametrize("step", range(4))
+def test_stripes_excite_their_own_orientation_and_flat_grey_none(filters, step):
+    y, x = np.indices((30, 30))
+    along = x * np.cos(step * np.pi / 4) + y * np.sin(step * np.pi / 4)
+    stripes = np.sin(2 * np.pi * along / WAVELENGTH).astype(np.float32)
+    assert filters(stripes, 4)[5:-5, 5:-5].mean(axis=(0, 1)).argmax() == step
+    assert filters(np.ones_like(stripes), 4).max() < 1e-5

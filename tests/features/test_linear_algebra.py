@@ -1,6 +1,6 @@
 import numpy as np
 
-from popout.features.low_rank import sparse_part
+from popout.features.linear_algebra import sparse_part
 
 
 def test_recovers_spikes_from_a_matrix_of_rank_two():

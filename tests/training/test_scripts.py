@@ -1,0 +1,89 @@
+"""Each script of training/ runs on tiny made-up data, and popout can use what it writes."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+import popout
+from popout.transfer import index
+from training.validate import manifest
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:sklearn")
+TRAINING = Path(__file__).parents[2] / "training"
+PHOTO = TRAINING.parent / "examples/coffee.jpg"
+
+
+@pytest.fixture
+def refit(train, tiny_duts, tmp_path):
+    return lambda *script: train(
+        *script, tiny_duts, "--stride", 1, "--output", tmp_path / "new.npz"
+    )
+
+
+def assert_finds(disc, **settings):
+    photo, mask = disc
+    saliency = popout.detect(photo, **settings).map
+    assert saliency[mask].mean() > saliency[~mask].mean() + 0.1
+
+
+@pytest.mark.parametrize(
+    ("script", "module", "settings"),
+    [
+        ("hdct", "detectors.hdct", {"method": "hdct"}),
+        ("lr", "detectors.lr", {"method": "lr"}),
+        ("prior_model", "refinement.prior_model", {"method": "center", "refine": True}),
+    ],
+)
+def test_a_refitted_file_works(refit, script, module, settings, disc, tmp_path, monkeypatch):
+    shipped = popout.detect(PHOTO, **settings).map
+    refit(script)
+    monkeypatch.setattr(f"popout.{module}.SHIPPED", tmp_path / "new.npz")
+    assert_finds(disc, **settings)
+    assert not np.array_equal(popout.detect(PHOTO, **settings).map, shipped)
+
+
+def test_a_refitted_index_works(refit, disc, tmp_path, monkeypatch):
+    refit("transfer")
+    monkeypatch.setattr(index, "SHIPPED", tmp_path / "new.npz")
+    monkeypatch.setattr("popout.detectors.slsm.shipped_index", index.shipped_index.__wrapped__)
+    for descriptor in index.DESCRIPTORS:
+        assert_finds(disc, method="slsm", descriptor=descriptor)
+
+
+def test_relearned_similarity_weights_tell_edges_apart(train, tiny_duts):
+    relearned = train("similarity_weights", tiny_duts, "--stride", 2).splitlines()[-1]
+    assert float(relearned.split("|")[-2]) > 0.9
+
+
+def test_the_graphs_are_written(train, dinov2_weights, tmp_path):
+    train("graphs", "--output", tmp_path)
+    expected = [
+        Path(name).name for name, entry in manifest().items() if "graphs" in entry["recipe"]
+    ]
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(expected)
+    onnx.checker.check_model(tmp_path / "compact.onnx")
+
+
+def test_validation_prints_an_entry_for_the_manifest(train, tiny_duts):
+    name = "detectors/hdct.npz"
+    entry = tomllib.loads(train("validate", tiny_duts, "--files", name))[name]
+    assert entry["sha256"] == manifest()[name]["sha256"]
+    assert float(re.search(r"max F ([\d.]+) on 1 held-out", entry["validation"])[1]) > 0.9
+
+
+# The first two cannot be cut to a few steps, and the last needs the weights of SAM 2.1.
+NOT_RUN = {"best", "fast", "product_masks"}
+
+
+def test_every_script_is_run():
+    scripts = {
+        ".".join(path.relative_to(TRAINING).with_suffix("").parts).removesuffix(".__main__")
+        for path in TRAINING.rglob("*.py")
+        if '__name__ == "__main__"' in path.read_text("utf-8")
+    }
+    tests = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("test_*.py"))
+    assert {name for name in scripts if not re.search(rf'\(\s*"{name}"[,)]', tests)} == NOT_RUN
