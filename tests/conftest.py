@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from popout.cli import main
 
@@ -64,19 +65,25 @@ def save(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def popout_command(capsys, monkeypatch):
-    """Runs `popout`; gives its status, output and errors."""
-    # Commands set both for the whole process.
+def restored_threads(monkeypatch):
+    """Commands limit threads for the whole process."""
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     threads = cv2.getNumThreads()
+    with threadpool_limits():
+        yield
+    cv2.setNumThreads(threads)
+
+
+@pytest.fixture
+def popout_command(capsys, restored_threads):
+    """Runs `popout`; gives its status, output and errors."""
 
     def ran(*arguments):
         with pytest.raises(SystemExit) as ended:
             main(list(arguments))
         return ended.value.code, *capsys.readouterr()
 
-    yield ran
-    cv2.setNumThreads(threads)
+    return ran
 
 
 @pytest.fixture

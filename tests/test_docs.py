@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import pytest
 import typer
 from PIL import Image
@@ -96,15 +95,10 @@ def prepared(tmp_path_factory):
 
 
 @pytest.fixture
-def workplace(prepared, tmp_path, monkeypatch):
+def workplace(prepared, tmp_path, monkeypatch, restored_threads):
     monkeypatch.chdir(shutil.copytree(prepared, tmp_path / "work"))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    # The commands change both of these for the whole process.
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
-    threads = cv2.getNumThreads()
-    yield
-    cv2.setNumThreads(threads)
 
 
 @pytest.fixture(scope="module")

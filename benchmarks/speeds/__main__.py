@@ -26,7 +26,7 @@ from benchmarks.speeds.interfaces import (
     seconds,
 )
 from benchmarks.speeds.photos import ORIGINAL_MEGAPIXELS, Sample, samples
-from popout.networks.hardware import available_threads
+from popout.threads import available_threads
 
 PHOTOS_OF_EACH_SIZE = 3
 # GrabCut would need minutes for a photo above this size.

@@ -8,7 +8,6 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -32,13 +31,11 @@ class Outcome:
 
 
 @pytest.fixture
-def popout(tmp_path, monkeypatch, capsysbinary):
+def popout(tmp_path, monkeypatch, capsysbinary, restored_threads):
     """Runs a command line in an empty folder, with `ft` as the default method."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("popout.pipeline.DEFAULT_METHOD", "ft")
     monkeypatch.setattr("popout.tasks.pipeline_config._loaded", uncached_pipeline())
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
-    threads = cv2.getNumThreads()
 
     def run(line, piped=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped)))
@@ -47,8 +44,7 @@ def popout(tmp_path, monkeypatch, capsysbinary):
         output, errors = capsysbinary.readouterr()
         return Outcome(stop.value.code, output, errors.decode())
 
-    yield run
-    cv2.setNumThreads(threads)
+    return run
 
 
 def uncached_pipeline():

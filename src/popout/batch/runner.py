@@ -6,12 +6,11 @@ from functools import cache
 from itertools import islice
 from typing import Protocol
 
-import cv2
-
 from popout.batch.jobs import Job, Record, run
 from popout.batch.ledger import Ledger, inputs_digest, settings_digest
 from popout.prefetch import prefetch
 from popout.tasks import Task
+from popout.threads import limit_opencv_threads
 
 # Records come in order, so this many groups for each thread hide a slow file among quick ones.
 _GROUPS_A_THREAD = 8
@@ -41,7 +40,7 @@ class Threads:
     def __init__(self, task: Task, cores: int, job_count: int) -> None:
         self._count = min(cores, job_count)
         self._cores_a_job = cores // self._count
-        cv2.setNumThreads(self._cores_a_job)
+        limit_opencv_threads(self._cores_a_job)
         # A bad setting or model is one error, not one for each file.
         task.pipeline.load(self._cores_a_job)
         self._pool = ThreadPoolExecutor(self._count)

@@ -7,14 +7,13 @@ import socket
 import time
 from dataclasses import dataclass
 
-import cv2
-
 from popout.batch.fingerprints import installation
 from popout.batch.jobs import Job, Record, run
 from popout.errors import PopoutError
 from popout.locked_cache import locked_cache
 from popout.storage.location import Location
 from popout.tasks import Task
+from popout.threads import limit_threads
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -64,7 +63,7 @@ def run_batch(pickled_batch: bytes) -> bytes:
 @locked_cache
 def _tune_process() -> None:
     # Each of a worker's threads holds a photo, so none may start threads of its own.
-    cv2.setNumThreads(1)
+    limit_threads(1)
     if platform.libc_ver()[0] == "glibc":
         # Dask has freed memory go back to the system at once, and fetching it again for every
         # array costs a fifth of a photo's time. These are the limits that glibc reaches unaided.

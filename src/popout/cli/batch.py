@@ -18,9 +18,9 @@ from popout.cli.report import Report
 from popout.cli.terminal import progress, say
 from popout.errors import SettingError
 from popout.extras import require_extra
-from popout.networks.hardware import available_threads
 from popout.storage.location import parse_location
 from popout.tasks import Task
+from popout.threads import available_threads
 
 if TYPE_CHECKING:
     from popout.batch.cluster import Cluster

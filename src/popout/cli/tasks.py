@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from typer import Argument
 
 from popout.cli.options import BatchOptions, as_parameter, parsed
-from popout.cli.threads import one_blas_thread
 from popout.tasks import Task
+from popout.threads import limit_threads
 
 _PHOTOS = {
     "inputs": Annotated[
@@ -30,7 +30,7 @@ def command_of(kind: type[Task]) -> Callable[..., None]:
     options, batch_options = kind.options(), BatchOptions.options()
 
     def command(**given: Any) -> None:  # noqa: ANN401
-        one_blas_thread()
+        limit_threads(1)  # Photos run in parallel.
         from popout.cli.batch import run
 
         texts = [given["images"], given["maps"]] if kind.takes_prior else given["inputs"]

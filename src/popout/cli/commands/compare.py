@@ -8,9 +8,9 @@ from typer import Argument, Context, Exit, Option
 
 from popout.cli import labels, options, scores
 from popout.cli.terminal import complain, progress, say
-from popout.cli.threads import one_blas_thread
 from popout.errors import SettingError
 from popout.io.defaults import MAX_MEGAPIXELS
+from popout.threads import limit_threads
 
 
 def _allow_more_methods(context: Context, methods: list[str] | None) -> list[str] | None:
@@ -60,9 +60,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Run methods on photos, with and without refinement, and score them against masks."""
-    one_blas_thread()
-    import cv2
-
+    limit_threads(1)  # Photos run in parallel, and times are those of one thread.
     from popout.evaluation.comparison import compare
     from popout.evaluation.contenders import contenders
     from popout.evaluation.reports.exports import Exports
@@ -85,7 +83,6 @@ def command(
         parameters=dict(parsed_settings(settings)),
         **unchecked,
     )
-    cv2.setNumThreads(1)  # Photos run in parallel, and times are those of one thread.
     entries = compare(
         pairs,
         chosen,

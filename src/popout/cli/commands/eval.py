@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from popout.cli import labels, options, scores
 from popout.cli.terminal import complain, progress
-from popout.cli.threads import one_blas_thread
+from popout.threads import limit_threads
 
 
 def command(
@@ -34,9 +34,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Score saliency maps against masks."""
-    one_blas_thread()
-    import cv2
-
+    limit_threads(1)  # Maps are scored in parallel.
     from popout.evaluation.maps import entry_of_maps, evaluate_pairs
     from popout.evaluation.reports.exports import Exports
     from popout.io.labels import Reading
@@ -51,7 +49,6 @@ def command(
     exports = Exports(csv, markdown, latex, report, plots, force)
     inputs = (source for one in every_pair for source in (one.map, *one.mask.sources, one.photo))
     exports.check(inputs, [*maps, *folders.values()])
-    cv2.setNumThreads(1)  # Maps are scored in parallel.
     with progress("Scoring", len(every_pair)) as advance:
         entries = [
             entry_of_maps(name, pairs, evaluate_pairs(pairs, jobs, advance, complain))

@@ -13,6 +13,7 @@ from popout.cli.terminal import progress, say
 from popout.errors import ModelError, SettingError
 from popout.io.text import printable
 from popout.storage.writing import claimed_model
+from popout.threads import available_threads, limit_threads
 
 if TYPE_CHECKING:
     from popout.learning import LabelSummary, Model
@@ -57,14 +58,9 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Learn your own subject from a few photos and masks, for use with --model."""
-    if jobs:
-        os.environ["OPENBLAS_NUM_THREADS"] = str(jobs)  # Read when NumPy is imported.
-    import cv2
-
+    limit_threads(jobs or available_threads())
     from popout.learning import learn
-    from popout.networks.hardware import available_threads
 
-    cv2.setNumThreads(jobs or available_threads())
     _refuse_other_files(output)
     # `learn` checks these itself, and suggests the nearest name.
     unchecked: dict[str, Any] = {"descriptor": descriptor, "device": device}

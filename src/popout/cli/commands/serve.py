@@ -9,9 +9,9 @@ from typer import Option
 
 from popout.cli import options
 from popout.cli.terminal import say
-from popout.cli.threads import one_blas_thread
 from popout.extras import require_extra
 from popout.server import defaults
+from popout.threads import available_threads, limit_threads
 
 
 def command(
@@ -59,10 +59,7 @@ def command(
 ) -> None:
     """Serve an HTTP API and a web page."""
     require_extra("server", "serve", "fastapi", "fastapi_offline", "python_multipart", "uvicorn")
-    one_blas_thread()
-    import cv2
-
-    from popout.networks.hardware import available_threads
+    limit_threads(1)  # Photos run in parallel.
     from popout.server.settings import Settings
     from popout.server.start import address_of, listening_socket, warm_server
 
@@ -77,7 +74,6 @@ def command(
         tuple(host_names or ()),
         host,
     )
-    cv2.setNumThreads(1)  # Photos run in parallel.
     with listening_socket(host, port) as listener:
         server = warm_server(settings)
         address = address_of(listener)
