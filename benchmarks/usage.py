@@ -1,14 +1,15 @@
-"""What one run of the `popout` command costs. Linux only."""
+"""A process's memory, and what one run of the `popout` command costs. Linux only."""
 
 import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 _PROGRAM = """
 import atexit, resource
-from benchmarks.memory import resident_megabytes
+from benchmarks.usage import resident_megabytes
 from popout.cli import main
 
 @atexit.register
@@ -17,6 +18,12 @@ def tell():
 
 main()
 """
+
+
+def resident_megabytes(pid: int | str = "self", *, peak: bool = False) -> float:
+    # The peak that getrusage reports includes that of the process's parent.
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:" if peak else "VmRSS:")[2].split()[0]) * 1024 / 1e6
 
 
 class Usage(NamedTuple):

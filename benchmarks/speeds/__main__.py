@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 
 import popout
+from benchmarks.frontends.serving import Server, serving
 from benchmarks.markdown import print_table
-from benchmarks.serving import Server, serving
 from benchmarks.speeds.features import Feature, features
 from benchmarks.speeds.interfaces import (
     in_command,

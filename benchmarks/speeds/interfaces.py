@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import popout
-from benchmarks.serving import Server, as_options, post
+from benchmarks.frontends.serving import Server, as_options, post
 from benchmarks.speeds.features import Feature
 from benchmarks.speeds.photos import Sample
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from distributed import Client
 
-from benchmarks.loopback import LoopbackCluster
+from benchmarks.frontends.loopback import LoopbackCluster
 
 # In every worker, a photo named "poison" is fatal, and each load of a pipeline is noted.
 PRELOAD = """

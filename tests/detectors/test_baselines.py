@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.baselines import GOALS
+from benchmarks.methods.baselines import REFERENCES
 from popout.detectors import ca, detector_class, gb, gc, hdct, it, rbd
 from popout.features.maps import resized
 from popout.features.odds import gaussian
@@ -31,7 +31,7 @@ def saliency(method, photo, **parameters):
     return resized(detector_class(method)(**parameters).saliency(scene), scene.size)
 
 
-@pytest.mark.parametrize("method", GOALS)
+@pytest.mark.parametrize("method", REFERENCES)
 def test_every_parameter_works_at_both_ends_of_its_range(method):
     rgb = picture((MIDDLE, RED), (LEFT, BLUE))[44::4, ::4]
     for name, rule in detector_class(method).rules().items():

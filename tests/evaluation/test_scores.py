@@ -8,12 +8,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from benchmarks.synthetic_maps import synthetic_sets
+from benchmarks.scoring.synthetic_maps import synthetic_sets
 from popout import InputError
 from popout.evaluation import evaluate, score_map, summarise
 from tests.evaluation import plain
 
-# Written by `python -m benchmarks.evaluation PYTHON --record FILE` with PySODMetrics 1.6.2.
+# Written by `python -m benchmarks.scoring.agreement PYTHON --record FILE` with PySODMetrics 1.6.2.
 RECORDED = json.loads(Path(__file__).with_name("pysodmetrics.json").read_text())
 
 

@@ -32,7 +32,7 @@ def peak_megabytes(method: str, preset: str, refine: bool, pairs: Sequence[Pair]
     command = [
         sys.executable,
         "-m",
-        "benchmarks.peak_memory",
+        "benchmarks.methods.peak_memory",
         method,
         preset,
         str(refine),

@@ -1,7 +1,7 @@
 """A Dask cluster of two one-thread workers on loopback, against two local threads.
 
-Run on an idle machine: python -m benchmarks.cluster speed
-and: python -m benchmarks.cluster scale
+Run on an idle machine: python -m benchmarks.frontends.cluster speed
+and: python -m benchmarks.frontends.cluster scale
 """
 
 import argparse
@@ -14,7 +14,7 @@ from pathlib import Path
 from distributed import Client
 from PIL import Image
 
-from benchmarks.loopback import LoopbackCluster
+from benchmarks.frontends.loopback import LoopbackCluster
 from benchmarks.markdown import print_table
 from benchmarks.usage import Usage, command_usage
 from benchmarks.yardstick import data_folder

@@ -6,7 +6,7 @@ Its arguments are a method, a preset, `True` or `False` for refinement, and phot
 import sys
 
 import popout
-from benchmarks.memory import resident_megabytes
+from benchmarks.usage import resident_megabytes
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""PySODMetrics' side of `benchmarks.evaluation`. It runs where popout is not installed."""
+"""PySODMetrics' side of `benchmarks.scoring.agreement`. It runs where popout is not installed."""
 
 import json
 import statistics

@@ -1,7 +1,7 @@
 """How `popout detect` on a folder scales with cores, and its memory with the number of files.
 
-Run on an idle machine: python -m benchmarks.batch cores
-and: python -m benchmarks.batch memory
+Run on an idle machine: python -m benchmarks.frontends.batch cores
+and: python -m benchmarks.frontends.batch memory
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
 Install with pip, which compiles bytecode, into an environment of its own.
 
-Run: python -m benchmarks.startup PATH/TO/bin/popout
+Run: python -m benchmarks.frontends.startup PATH/TO/bin/popout
 """
 
 import argparse
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.markdown import print_table
 
-PHOTO = Path(__file__).parents[1] / "examples" / "astronaut.jpg"
+PHOTO = Path(__file__).parents[2] / "examples" / "astronaut.jpg"
 
 
 def seconds(command: Sequence[str | Path], cache: Path) -> tuple[float, float]:

@@ -10,12 +10,12 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from benchmarks import runs
-from benchmarks.learn import SETS, STRIDE, mean_dice, taught
+from benchmarks.learning.dice import SETS, STRIDE, mean_dice, taught
 from benchmarks.markdown import print_table
 from popout.learning.descriptors import DESCRIPTORS
 
 COUNTS = (1, 5, 20, 50)
-PLOT = Path(__file__).parents[1] / "docs" / "figures" / "learning-curves.png"
+PLOT = Path(__file__).parents[2] / "docs" / "figures" / "learning-curves.png"
 
 Curves = dict[str, dict[str, list[float]]]
 

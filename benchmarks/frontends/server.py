@@ -1,7 +1,7 @@
 """The server's throughput beside the folder command's, and how it bears a long, dirty load.
 
-Run on an idle machine: python -m benchmarks.server throughput
-and: python -m benchmarks.server soak
+Run on an idle machine: python -m benchmarks.frontends.server throughput
+and: python -m benchmarks.frontends.server soak
 """
 
 import argparse
@@ -16,10 +16,9 @@ from pathlib import Path
 from PIL import Image
 
 import popout
+from benchmarks.frontends.serving import Fields, Server, as_options, post, serving
 from benchmarks.markdown import print_table
-from benchmarks.memory import resident_megabytes
-from benchmarks.serving import Fields, Server, as_options, post, serving
-from benchmarks.usage import command_usage
+from benchmarks.usage import command_usage, resident_megabytes
 from benchmarks.yardstick import data_folder
 from popout.io.folders import scan
 

@@ -1,6 +1,6 @@
 """How much of the labelled object the largest crop keeps, and how often it keeps its top.
 
-Run: python -m benchmarks.crops
+Run: python -m benchmarks.methods.crops
 """
 
 from collections import defaultdict

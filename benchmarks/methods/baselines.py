@@ -17,33 +17,30 @@ from popout.io.pairing import Pair
 
 
 @dataclass(frozen=True)
-class Goal:
-    """The max F to reach on a set, less `slack`, and the most time in Y."""
+class Reference:
+    """The set that a method is scored on, and the max F there of other people's programs."""
 
     set_name: str
-    max_f: float
-    slack: float
-    time: float
+    max_f: float | None = None
 
 
-# With slack, max F is that of other people's programs or maps. Without, there are none to hand.
-GOALS = {
-    "center": Goal("ECSSD", 0.553, 0.02, 2),
-    "lc": Goal("ECSSD", 0.358, 0.02, 0.006),
-    "ft": Goal("ECSSD", 0.392, 0.02, 0.023),
-    "sr": Goal("ECSSD", 0.347, 0.02, 0.010),
-    "hc": Goal("ECSSD", 0.422, 0.02, 0.033),
-    "gc": Goal("ECSSD", 0.540, 0.02, 0.09),
-    "rc": Goal("ECSSD", 0.685, 0.02, 0.30),
-    "rbd": Goal("ECSSD", 0.67, 0, 0.2),
-    "hdct": Goal("ECSSD", 0.66, 0, 2),
-    "lr": Goal("ECSSD", 0.52, 0, 2),
-    "sf": Goal("SED2", 0.760, 0.02, 0.2),
-    "gs": Goal("SED2", 0.744, 0.02, 0.2),
-    "ac": Goal("MSRA-sample", 0.590, 0.05, 2),
-    "it": Goal("MSRA-sample", 0.419, 0.05, 2),
-    "gb": Goal("MSRA-sample", 0.534, 0.05, 2),
-    "ca": Goal("MSRA-sample", 0.639, 0.05, 2),
+REFERENCES = {
+    "center": Reference("ECSSD", 0.553),
+    "lc": Reference("ECSSD", 0.358),
+    "ft": Reference("ECSSD", 0.392),
+    "sr": Reference("ECSSD", 0.347),
+    "hc": Reference("ECSSD", 0.422),
+    "gc": Reference("ECSSD", 0.540),
+    "rc": Reference("ECSSD", 0.685),
+    "rbd": Reference("ECSSD"),
+    "hdct": Reference("ECSSD"),
+    "lr": Reference("ECSSD"),
+    "sf": Reference("SED2", 0.760),
+    "gs": Reference("SED2", 0.744),
+    "ac": Reference("MSRA-sample", 0.590),
+    "it": Reference("MSRA-sample", 0.419),
+    "gb": Reference("MSRA-sample", 0.534),
+    "ca": Reference("MSRA-sample", 0.639),
 }
 
 
@@ -54,7 +51,13 @@ def score_photo(method: str, pair: Pair) -> MapScores:
 
 def correlation(method: str, pair: Pair) -> float:
     """Pearson's, of our map and the reference map. NaN if there is none, or one is flat."""
-    path = data_folder() / GOALS[method].set_name / "reference" / method / f"{pair.first.stem}.png"
+    path = (
+        data_folder()
+        / REFERENCES[method].set_name
+        / "reference"
+        / method
+        / f"{pair.first.stem}.png"
+    )
     if not path.exists():
         return math.nan
     ours = popout.detect(pair.first, method).map
@@ -62,13 +65,9 @@ def correlation(method: str, pair: Pair) -> float:
         return float(np.corrcoef(ours.ravel(), read_map(path, ours.shape[::-1]).ravel())[0, 1])
 
 
-def _verdict(met: bool) -> str:
-    return "yes" if met else "**no**"
-
-
 def fidelity_row(method: str, stride: int, workers: int) -> list[object]:
-    goal = GOALS[method]
-    pairs = runs.photos_and_masks(goal.set_name)
+    reference = REFERENCES[method]
+    pairs = runs.photos_and_masks(reference.set_name)
     scored = runs.strided(pairs, stride)
     with runs.worker_processes(workers) as pool:
         max_f = summarise(pool.map(partial(score_photo, method), scored, chunksize=4)).max_f
@@ -76,11 +75,9 @@ def fidelity_row(method: str, stride: int, workers: int) -> list[object]:
     likeness = likeness[np.isfinite(likeness)]
     return [
         f"`{method}`",
-        f"{goal.set_name} ({len(scored)})",
+        f"{reference.set_name} ({len(scored)})",
         max_f,
-        goal.max_f if goal.slack else "none",
-        float(goal.max_f - goal.slack),
-        _verdict(max_f >= goal.max_f - goal.slack),
+        reference.max_f or "none",
         f"{likeness.mean():.2f} ({len(likeness)})" if len(likeness) else "",
     ]
 
@@ -90,21 +87,17 @@ def print_speed(methods: Sequence[str], count: int) -> None:
     with runs.worker_processes(1) as pool:
         settings = {method: {"method": method} for method in methods}
         times, y = pool.submit(runs.detection_times, settings, pairs).result()
-    rows = []
-    for method in methods:
-        time, most = times[method], GOALS[method].time
-        rows.append([f"`{method}`", time, f"{most:g}", _verdict(time <= most)])
     print(f"\nY = {y} ms\n")
-    print_table(["Method", "Time (Y)", "Target", "Met"], rows)
+    print_table(["Method", "Time (Y)"], [[f"`{method}`", times[method]] for method in methods])
 
 
 def main() -> None:
     parser = runs.shared_options(f"{__doc__} --stride applies to ECSSD alone.")
-    parser.add_argument("--methods", nargs="+", choices=GOALS, default=[*GOALS])
+    parser.add_argument("--methods", nargs="+", choices=REFERENCES, default=[*REFERENCES])
     options = parser.parse_args()
     if options.only != "speed":
         print_table(
-            ["Method", "Set (photos)", "max F", "Reference", "Target", "Met", "Correlation (maps)"],
+            ["Method", "Set (photos)", "max F", "Reference", "Correlation (maps)"],
             (fidelity_row(method, options.stride, options.workers) for method in options.methods),
         )
     if options.only != "accuracy":

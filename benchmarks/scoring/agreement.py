@@ -3,7 +3,7 @@
 PySODMetrics caps NumPy and OpenCV, so it runs in an environment of its own:
 
     python -m venv /tmp/peer && /tmp/peer/bin/pip install pysodmetrics
-    python -m benchmarks.evaluation /tmp/peer/bin/python
+    python -m benchmarks.scoring.agreement /tmp/peer/bin/python
 """
 
 import argparse
@@ -18,7 +18,7 @@ import numpy as np
 
 from benchmarks import runs
 from benchmarks.markdown import print_table
-from benchmarks.synthetic_maps import synthetic_sets
+from benchmarks.scoring.synthetic_maps import synthetic_sets
 from benchmarks.yardstick import data_folder
 from popout.arrays import Bools, Bytes
 from popout.evaluation import evaluate, score_map

@@ -1,0 +1,1 @@
+"""What the command, the server and a cluster cost, and how they scale."""

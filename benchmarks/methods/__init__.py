@@ -1,0 +1,1 @@
+"""Accuracy, time and memory of the methods, of refinement and of crops."""

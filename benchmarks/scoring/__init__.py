@@ -1,0 +1,1 @@
+"""The measures of `evaluate`, beside those of PySODMetrics."""
