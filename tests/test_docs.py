@@ -169,7 +169,7 @@ def test_examples_that_cannot_run_still_parse(page):
 
 
 def test_the_example_detector_is_found_and_keeps_the_contract(tmp_path):
-    [code] = [each.code for each in examples_of("CONTRIBUTING.md") if each.language == "python"]
+    [code] = [each.code for each in examples_of("CONTRIBUTING.md") if "class Rim" in each.code]
     package = shutil.copytree(Path(popout.__file__).parent, tmp_path / "popout")
     (package / "detectors/rim.py").write_text(code)
     contract = ["tests/detectors/test_contract.py", "-k", "rim", "-p", "no:cacheprovider"]

@@ -13,7 +13,7 @@ from popout.transfer import gist
 from popout.transfer.index import OVERLAP, SHIPPED, WINDOWS, Index, gist_in_context
 from popout.transfer.objectness import Objectness, candidates, cues, intersection_over_union
 from popout.transfer.prototypes import Projection, Prototypes, principal_axes
-from popout.transfer.windows import Integral
+from popout.transfer.windows import IntegralImage
 from training import duts
 
 BINS = 16
@@ -75,7 +75,7 @@ def training_windows(pairs: Sequence[duts.Pair], objectness: Objectness) -> tupl
         scene = Scene(Photo(rgb))
         windows = objectness.windows(scene, WINDOWS, OVERLAP)
         descriptors.append(gist_in_context(scene, windows))
-        masks.append(Integral(mask / 255).means(windows, MASK_SIDE).reshape(len(windows), -1))
+        masks.append(IntegralImage(mask / 255).means(windows, MASK_SIDE).reshape(len(windows), -1))
     return np.vstack(descriptors), np.vstack(masks).clip(0, 1)
 
 

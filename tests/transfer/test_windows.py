@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from popout.transfer.windows import Integral, placed_mean, placed_sum, scaled
+from popout.transfer.windows import IntegralImage, placed_mean, placed_sum, scaled
 
 WHOLE = np.float32([[0, 0, 1, 1]])
 
@@ -19,11 +19,13 @@ def test_cell_means_equal_plain_means_of_an_enlarged_map(seed, cells):
     window = np.float32([[left / 96, top / 60, (left + width) / 96, (top + height) / 60]])
     inside = enlarged[top : top + height, left : left + width]
     expected = inside.reshape(cells, height // cells, cells, width // cells, 2).mean(axis=(1, 3))
-    np.testing.assert_allclose(Integral(maps).means(window, cells)[0], expected, atol=1e-4)
+    np.testing.assert_allclose(IntegralImage(maps).means(window, cells)[0], expected, atol=1e-4)
 
 
 def test_maps_are_zero_outside_the_picture():
-    assert Integral(np.ones((4, 4))).means(np.float32([[-1, 0, 1, 1]])).item() == pytest.approx(0.5)
+    assert IntegralImage(np.ones((4, 4))).means(
+        np.float32([[-1, 0, 1, 1]])
+    ).item() == pytest.approx(0.5)
 
 
 def test_placed_masks_are_resized_into_their_windows_and_summed():

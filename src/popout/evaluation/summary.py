@@ -85,7 +85,19 @@ class Evaluation:
         return list(self.each_row())
 
     def each_row(self) -> Iterator[Row]:
-        """The same as `rows`, one at a time."""
+        """The same as `rows`, one at a time.
+
+        Returns
+        -------
+        iterator of dict
+
+        Examples
+        --------
+        >>> import numpy as np, popout
+        >>> mask = np.eye(8, dtype=bool)
+        >>> next(popout.evaluate([mask], [mask]).each_row())["mae"]
+        0.0
+        """
         for index, name in enumerate(self.names):
             measures = {measure: column[index] for measure, column in self.columns.items()}
             yield {"name": name, "empty_mask": bool(self.mask_is_empty[index]), **measures}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from popout.arrays import Bytes, Floats
 from popout.features.maps import Picture
 from popout.learning.descriptors import Descriptor
-from popout.transfer.windows import Integral, placed_mean
+from popout.transfer.windows import IntegralImage, placed_mean
 
 # The share of the full grid's cells, and the axes that are reversed.
 VIEWS = ((1.0, ()), (0.7, (1,)), (0.45, (0, 1)))
@@ -36,7 +36,7 @@ class View:
         margin = np.ceil(-self.windows[:, :2].min(axis=0).clip(max=0) * size).astype(int)
         padded = np.pad(_flipped(mask, self.axes), margin[::-1, None], mode="edge")
         windows = (self.windows.reshape(-1, 2, 2) * size + margin) / (size + 2 * margin)
-        means = Integral(padded).means(windows.reshape(-1, 4), self.mask_side)
+        means = IntegralImage(padded).means(windows.reshape(-1, 4), self.mask_side)
         return means.reshape(len(means), -1)
 
     def placed(self, pieces: Floats, size: tuple[int, int]) -> Floats:

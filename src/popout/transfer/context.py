@@ -8,7 +8,7 @@ from popout.features.geodesic import boundary_connectivity
 from popout.features.maps import stretched
 from popout.features.odds import gaussian
 from popout.scene import Scene, per_scene
-from popout.transfer.windows import Integral, areas, extents
+from popout.transfer.windows import IntegralImage, areas, extents
 
 REGIONS = 300
 COMPACTNESS = 15.0
@@ -54,7 +54,7 @@ def region_cues(scene: Scene) -> Floats:
 def context(scene: Scene, windows: Floats) -> Floats:
     """A row for each window: the cues on a grid inside it, then its place and shape."""
     labels = scene.superpixels(REGIONS, COMPACTNESS, 2).labels
-    grids = Integral(region_cues(scene)[labels[::2, ::2]]).means(windows, CELLS)
+    grids = IntegralImage(region_cues(scene)[labels[::2, ::2]]).means(windows, CELLS)
     off_centre = np.abs(windows[:, :2] + windows[:, 2:] - 1)
     geometry = [windows, windows**2, off_centre, np.log(extents(windows)), areas(windows)[:, None]]
     return np.hstack([grids.reshape(len(windows), -1), *geometry])

@@ -9,7 +9,7 @@ from popout.arrays import Floats
 from popout.features.maps import magnitude, resized
 from popout.features.texture import pyramid
 from popout.scene import Scene, per_scene
-from popout.transfer.windows import Integral, areas
+from popout.transfer.windows import IntegralImage, areas
 
 SIDE = 192
 PYRAMID_LEVELS = 5
@@ -37,7 +37,7 @@ def _gabor_bank() -> Floats:
 
 
 @per_scene
-def _energies(scene: Scene) -> list[Integral]:
+def _energies(scene: Scene) -> list[IntegralImage]:
     """Response strength by orientation, for each level of a pyramid from fine to coarse."""
     square = resized(scene.grey(), (SIDE, SIDE)).astype(np.float32)
     levels = []
@@ -47,7 +47,7 @@ def _energies(scene: Scene) -> list[Integral]:
             resized(magnitude(cv2.filter2D(grey, -1, even), cv2.filter2D(grey, -1, odd)), half)
             for even, odd in _gabor_bank()
         ]
-        levels.append(Integral(np.dstack(energy)))
+        levels.append(IntegralImage(np.dstack(energy)))
     return levels
 
 

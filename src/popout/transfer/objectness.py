@@ -16,7 +16,7 @@ from popout.features.histograms import chi_squared, region_histograms
 from popout.features.maps import resized
 from popout.kernel import kernel
 from popout.scene import Scene, per_scene
-from popout.transfer.windows import Integral, areas, extents, scaled
+from popout.transfer.windows import IntegralImage, areas, extents, scaled
 
 SIDE = 96
 LATTICE = 24
@@ -62,16 +62,16 @@ def multiscale_saliency(grey: Bytes, windows: Floats) -> Floats:
         residual = spectrum * np.exp(-cv2.blur(log_amplitude, (3, 3)))
         energy = cv2.GaussianBlur(np.abs(np.fft.ifft2(residual)) ** 2, (0, 0), 1)
         saliency += resized(energy / (energy.mean() + 1e-12), (SIDE, SIDE))
-    return Integral(saliency).means(windows).ravel()
+    return IntegralImage(saliency).means(windows).ravel()
 
 
-def _shares(bin_of_pixel: Ints, bins: int) -> Integral:
+def _shares(bin_of_pixel: Ints, bins: int) -> IntegralImage:
     """For any window, the share of its pixels in each bin."""
     cell = np.arange(SIDE, dtype=np.int32) * LATTICE // SIDE
     counts = region_histograms(
         cell[:, None] * LATTICE + cell, LATTICE**2, bin_of_pixel.astype(np.uint8)[..., None], bins
     )
-    return Integral(counts.reshape(LATTICE, LATTICE, bins) * (LATTICE / SIDE) ** 2)
+    return IntegralImage(counts.reshape(LATTICE, LATTICE, bins) * (LATTICE / SIDE) ** 2)
 
 
 def _commonest(labels: Ints, count: int) -> Ints:
@@ -94,7 +94,7 @@ def colour_contrast(lab: Bytes, windows: Floats) -> Floats:
 
 def edge_density(grey: Bytes, windows: Floats) -> Floats:
     """Edge pixels just inside each window's border, per length of that border."""
-    edges = Integral(cv2.Canny(cv2.GaussianBlur(grey, (3, 3), 0), 60, 150) > 0)
+    edges = IntegralImage(cv2.Canny(cv2.GaussianBlur(grey, (3, 3), 0), 60, 150) > 0)
     inner = scaled(windows, INNER)
     total, core = (edges.means(part).ravel() * areas(part) for part in (windows, inner))
     return (total - core) / extents(inner).sum(axis=1)

@@ -25,7 +25,7 @@ def scaled(windows: Floats, factor: float) -> Floats:
     return (windows + np.hstack([-margin, margin])).clip(0, 1)
 
 
-class Integral:
+class IntegralImage:
     """Summed-area tables of HxW or HxWxC maps: any window's mean costs the same."""
 
     def __init__(self, maps: NDArray[np.generic]) -> None:
