@@ -10,7 +10,7 @@ import popout
 from benchmarks.labelled import labelled, parser_with_set
 from benchmarks.markdown import print_table
 from popout.io.masks import read_mask
-from popout.result import DOUBTFUL_BELOW
+from popout.outputs.confidence import DOUBTFUL_BELOW
 
 BAD_IOU = 0.6
 

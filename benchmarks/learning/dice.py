@@ -13,6 +13,8 @@ from popout.io.masks import read_mask
 from popout.io.pairing import Pair
 from popout.learning import Model, learn
 from popout.learning.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS
+from popout.learning.validation import BAD_SHORTFALL
+from popout.outputs.confidence import DOUBTFUL_BELOW
 
 SETS = ("Kvasir-SEG", "CrackForest")
 STRIDE = 5
@@ -24,14 +26,30 @@ def taught(pairs: Sequence[Pair], descriptor: str) -> Model:
     return learn([p.first for p in pairs], [p.second for p in pairs], descriptor=descriptor)
 
 
-def mean_dice(model: Model, pairs: Sequence[Pair]) -> float:
+def tested(model: Model, pairs: Sequence[Pair]) -> list[tuple[float, float]]:
+    """The Dice and the confidence of each pair."""
     pipeline = Pipeline(model=model)
-    scores = []
+    rows = []
     for pair in pairs:
-        found, truth = pipeline(pair.first).mask(), read_mask(pair.second)
+        subject, truth = pipeline(pair.first), read_mask(pair.second)
+        found = subject.mask()
         sizes = found.sum() + truth.sum()
-        scores.append(2 * (found & truth).sum() / sizes if sizes else 1)
-    return statistics.fmean(scores)
+        rows.append((2 * (found & truth).sum() / sizes if sizes else 1, subject.confidence))
+    return rows
+
+
+def mean_dice(model: Model, pairs: Sequence[Pair]) -> float:
+    return statistics.fmean(dice for dice, _ in tested(model, pairs))
+
+
+def doubts(rows: Sequence[tuple[float, float]]) -> list[str]:
+    """How many of the bad results are doubtful, and how many of the others."""
+    line = statistics.fmean(dice for dice, _ in rows) - BAD_SHORTFALL
+    groups = (
+        [confidence < DOUBTFUL_BELOW for dice, confidence in rows if (dice < line) == bad]
+        for bad in (True, False)
+    )
+    return [f"{sum(group)} of {len(group)}" for group in groups]
 
 
 def measured(name: str, descriptor: str) -> list[object]:
@@ -39,7 +57,8 @@ def measured(name: str, descriptor: str) -> list[object]:
     started = time.process_time()
     model = taught(pairs[::STRIDE], descriptor)
     learning = time.process_time() - started
-    dice = mean_dice(model, [pair for index, pair in enumerate(pairs) if index % STRIDE])
+    rows = tested(model, [pair for index, pair in enumerate(pairs) if index % STRIDE])
+    dice = statistics.fmean(dice for dice, _ in rows)
 
     # Y is taken on ECSSD, so that it does not depend on how large a set's photos are.
     standard = runs.spread_over(runs.photos_and_masks("ECSSD"), YARDSTICK_PHOTOS)
@@ -47,7 +66,7 @@ def measured(name: str, descriptor: str) -> list[object]:
     photos, pipeline = [runs.decoded(p.first) for p in pairs[:TIMED_PHOTOS]], Pipeline(model=model)
     detection = median_seconds({"map": lambda index: pipeline(photos[index]).map}, photos)["map"]
     times = [round(learning / y), f"{detection / y:.1f}", round(y * 1e3)]
-    return [name, f"`{descriptor}`", dice, model.dice, *times]
+    return [name, f"`{descriptor}`", dice, model.dice, *doubts(rows), *times]
 
 
 def main() -> None:
@@ -57,7 +76,8 @@ def main() -> None:
         "--descriptors", nargs="+", choices=DESCRIPTORS, default=[DEFAULT_DESCRIPTOR]
     )
     options = parser.parse_args()
-    headings = ["Set", "Descriptor", "Dice", "Cross-validated", "Learn (Y)", "Detect (Y)", "Y (ms)"]
+    headings = ["Set", "Descriptor", "Dice", "Cross-validated", "Bad: doubtful", "Others: doubtful"]
+    headings += ["Learn (Y)", "Detect (Y)", "Y (ms)"]
     with runs.worker_processes(1) as pool:
         rows = (
             pool.submit(measured, name, descriptor).result()

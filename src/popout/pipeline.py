@@ -14,6 +14,7 @@ from popout.features.maps import resized
 from popout.io.masks import read_map
 from popout.io.photo import MAX_MEGAPIXELS, Photo, Source
 from popout.networks.hardware import Device, Hardware
+from popout.outputs.confidence import Confidence, clear_share
 from popout.outputs.cutout import Matting, closed_form_matting
 from popout.parameters import Value, unknown
 from popout.refinement import Refiner, refiner_class
@@ -69,9 +70,13 @@ class _Stages:
 
     def subject(self, scene: Scene, saliency: Floats) -> Subject:
         """The result for a prior. Pipelines may share a scene, and so its features."""
+        confidence = self._confidence(saliency)
         if self.refiner is not None:
             saliency = self.refiner(scene, resized(saliency, scene.size))
-        return Subject(scene.photo, saliency, self.threshold, self.matting)
+        return Subject(scene.photo, saliency, self.threshold, self.matting, confidence)
+
+    def _confidence(self, prior: Floats) -> Confidence:
+        return clear_share
 
 
 class Pipeline(_Stages):
@@ -166,6 +171,9 @@ class Pipeline(_Stages):
         """
         scene = Scene(Photo(image, self.max_megapixels))
         return self.subject(scene, self.prior(scene))
+
+    def _confidence(self, prior: Floats) -> Confidence:
+        return self.detector.confidence(prior)
 
 
 def _detector(

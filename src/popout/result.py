@@ -16,6 +16,7 @@ from popout.io.photo import Photo, Pixels
 from popout.io.profiles import to_srgb
 from popout.outputs import crop
 from popout.outputs.background import Background, backdrop, composited, painted
+from popout.outputs.confidence import Confidence, clear_share
 from popout.outputs.cutout import Matting, closed_form_matting, cut_out, visible
 from popout.outputs.geometry import Aspect, Box, Margin, aspect_ratio, bounds, pixel_size
 from popout.outputs.objects import Object, find_objects, kept_count, only, union
@@ -24,7 +25,6 @@ from popout.outputs.placement import Placement
 from popout.outputs.plainness import is_plain
 from popout.scene import WORKING_PIXELS
 
-DOUBTFUL_BELOW = 0.85
 TIGHT_MARGIN = "5%"
 
 
@@ -49,6 +49,8 @@ class Subject:
         Where the map is cut. It is kept as the attribute `threshold`.
     matting : callable
         Makes the alpha matte from the photo and the map, when that is first needed.
+    confidence : callable
+        Gives `confidence` from the map, which is stretched so that the threshold lies at 1/2.
 
     Examples
     --------
@@ -70,10 +72,11 @@ class Subject:
         working_map: Floats,
         threshold: float = 0.5,
         matting: Matting = closed_form_matting,
+        confidence: Confidence = clear_share,
     ) -> None:
         self.photo = photo
         self.threshold = threshold
-        self._matting = matting
+        self._matting, self._confidence = matting, confidence
         if working_map.shape[1] > photo.size[0] or working_map.shape[0] > photo.size[1]:
             working_map = resized(working_map, photo.size)
         if is_plain(photo.reduced(WORKING_PIXELS), working_map, threshold):
@@ -188,11 +191,8 @@ class Subject:
 
     @property
     def confidence(self) -> float:
-        """From 0 to 1: the share of what may be subject that clearly is. 0 if none is found."""
-        if not self.found:
-            return 0.0
-        centred = self._centred_map()
-        return float(np.count_nonzero(centred > 0.9) / np.count_nonzero(centred > 0.1))
+        """From 0 to 1, and 0 if nothing is found. Below 0.85 the result is doubtful."""
+        return self._confidence(self._centred_map()) if self.found else 0.0
 
     @property
     def focus(self) -> tuple[int, int]:

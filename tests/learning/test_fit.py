@@ -1,3 +1,4 @@
+import pickle
 from typing import get_args, get_type_hints
 
 import cv2
@@ -8,6 +9,7 @@ import popout
 from popout import InputError, SettingError
 from popout.learning import Model, fit, learn, matcher
 from popout.learning.descriptors import DESCRIPTORS
+from popout.outputs.confidence import DOUBTFUL_BELOW
 
 QUICK = {"descriptor": "compact", "detail": 10}
 
@@ -72,18 +74,35 @@ def test_a_wrong_mask_is_named_as_the_worst_fit(examples):
     assert worst_dice < 0.3 < next_dice
 
 
-def test_thin_lines(dice):
-    def scratched(seed):
-        random = np.random.default_rng(seed)
-        mask = np.zeros((128, 128), np.uint8)
-        cv2.polylines(mask, [random.integers(0, 128, (3, 2), np.int32)], False, 1)
-        blots = cv2.dilate(np.uint8(random.random(mask.shape) < 0.001), np.ones((5, 5)))
-        photo = random.normal(150, 8, mask.shape) - 60 * (mask | blots)
-        return photo.astype(np.uint8), mask > 0
+def scratched(seed, depth=60):
+    random = np.random.default_rng(seed)
+    mask = np.zeros((128, 128), np.uint8)
+    cv2.polylines(mask, [random.integers(0, 128, (3, 2), np.int32)], False, 1)
+    blots = cv2.dilate(np.uint8(random.random(mask.shape) < 0.001), np.ones((5, 5)))
+    photo = random.normal(150, 8, mask.shape) - np.where(blots, 60, depth * mask)
+    return photo.astype(np.uint8), mask > 0
 
+
+def test_thin_lines_are_found_and_doubted_only_where_the_mask_is_poor(dice):
     model = learn(*zip(*map(scratched, range(4)), strict=True), **QUICK)
-    photo, mask = scratched(100)
-    assert dice(found(model, photo), mask) > 0.8
+    (clear, mask), (faint, _) = scratched(100), scratched(100, depth=18)
+    good, poor = (popout.detect(photo, model=model) for photo in (clear, faint))
+    assert dice(good.mask(), mask) > 0.8 > 0.6 > dice(poor.mask(), mask)
+    assert good.confidence > DOUBTFUL_BELOW > poor.confidence > 0
+
+
+def test_confidence_survives_saving_and_pickling(model, example, tmp_path):
+    model.save(tmp_path / "model.popout")
+    photo, _ = example(100)
+    subject = popout.detect(photo, model=model)
+    assert subject.confidence > DOUBTFUL_BELOW
+    assert pickle.loads(pickle.dumps(subject)).confidence == subject.confidence
+    assert popout.detect(photo, model=tmp_path / "model.popout").confidence == subject.confidence
+
+
+def test_a_lone_example_is_not_doubtful_to_its_own_model(example):
+    photo, mask = example(0)
+    assert popout.detect(photo, model=learn(photo, mask, **QUICK)).confidence > DOUBTFUL_BELOW
 
 
 def test_added_examples_extend_a_saved_model(model, example, dice, tmp_path):

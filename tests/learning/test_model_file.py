@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import popout
 from popout import ModelError
 from popout.learning import Model, learn, model_file
+from popout.outputs.confidence import DOUBTFUL_BELOW
 
 # Learned from `example` 0 to 3, with few prototypes. They stand for old files: never remake them.
 VERSION_1 = Path(__file__).with_name("version-1")
@@ -26,6 +27,12 @@ def test_a_version_1_file_gives_the_map_that_it_always_gave(descriptor, example,
     saliency = popout.detect(photo, model=VERSION_1 / f"{descriptor}.popout", refine=False).map
     expected = np.load(VERSION_1 / f"{descriptor}-map.npy")
     assert np.abs(saliency[::2, ::2] - expected).mean() < 0.005
+
+
+def test_a_version_1_file_has_what_confidence_needs(example):
+    photo, _ = example(100)
+    assert popout.detect(photo, model=SMALL).confidence > DOUBTFUL_BELOW
+    assert popout.detect(photo[..., [2, 0, 1]], model=SMALL).confidence < DOUBTFUL_BELOW
 
 
 def test_a_version_1_file_can_be_extended(example):

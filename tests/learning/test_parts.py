@@ -7,9 +7,10 @@ from popout.learning.descriptors import LARGEST_TILE, Dinov2Descriptor, GridDesc
 from popout.learning.layout import Layout, thickness
 from popout.learning.matcher import MatcherFit
 from popout.learning.sample import FOLDS, Reservoir, Sample
-from popout.learning.validation import THRESHOLDS, Choice, dice_curve
+from popout.learning.validation import THRESHOLDS, Calibration, Choice, dice_curve
 from popout.learning.views import views_of
 from popout.networks.hardware import Hardware
+from popout.outputs.confidence import DOUBTFUL_BELOW
 
 
 @given(st.integers(1, 500))
@@ -94,3 +95,21 @@ def test_choice_follows_the_scores_and_is_plain_in_a_tie():
     assert (choice.refines, choice.threshold(False), choice.threshold(True)) == (True, 0.3, 0.7)
     tie = Choice.best_for(np.ones((2, len(THRESHOLDS))), 1)
     assert (tie.refines, tie.threshold(False)) == (False, 0.5)
+
+
+def test_doubt_is_relative_to_what_is_usual_unless_that_is_poor():
+    def doubtful(usual_dice, level):
+        prior = np.float32([0, level])
+        return Calibration(0.3, 0.6, usual_dice).confidence(prior) < DOUBTFUL_BELOW
+
+    for usual_dice in (0.6, 0.95):
+        assert [doubtful(usual_dice, level) for level in (0.9, 0.58, 0.5)] == [False, False, True]
+    assert doubtful(0.2, 0.6)
+
+
+def test_examples_without_a_subject_do_not_lower_the_usual_certainty():
+    rows, ones = np.zeros((2, 1)), np.ones(2, np.float32)
+    truths = np.float32([[[0], [1]], [[0], [0]], [[0], [0]]])
+    pixels = Sample.joined([Sample.of_example(rows, t, ones, f) for f, t in enumerate(truths)])
+    calibration = Calibration.of(pixels, np.float32([0, 0.75, 0, 0.6, 0, 0]), 0.5, 0.9)
+    assert calibration.usual_certainty == 0.75

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import popout
 from popout.detectors import method_names
-from popout.result import DOUBTFUL_BELOW
+from popout.outputs.confidence import DOUBTFUL_BELOW
 
 ROOT = Path(__file__).parents[2]
 COFFEE, ASTRONAUT = ROOT / "examples/coffee.jpg", ROOT / "examples/astronaut.jpg"

@@ -10,7 +10,7 @@ from popout.batch.jobs import Record
 from popout.cli.terminal import complain, say
 from popout.io.folders import Omission
 from popout.io.text import printable
-from popout.result import DOUBTFUL_BELOW
+from popout.outputs.confidence import DOUBTFUL_BELOW
 
 _MOST_NAMED = 20
 

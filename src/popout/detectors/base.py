@@ -8,6 +8,7 @@ from typing import ClassVar
 from popout.arrays import Floats
 from popout.features.elements import Elements, elements
 from popout.networks.hardware import Hardware
+from popout.outputs.confidence import Confidence, clear_share
 from popout.parameters import Parameterised, parameter
 from popout.scene import Scene, per_scene
 
@@ -31,6 +32,10 @@ class Detector(Parameterised, ABC):
     def threshold(self, refined: bool) -> float:
         """Where its map is cut."""
         return 0.5
+
+    def confidence(self, prior: Floats) -> Confidence:
+        """How to judge the result that comes of this prior."""
+        return clear_share
 
     @abstractmethod
     def load(self, hardware: Hardware) -> Prior:

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from popout.detectors import DEFAULT_METHOD, detector_class
 from popout.io.defaults import MAX_MEGAPIXELS
+from popout.networks.hardware import Device
 from popout.parameters import Value
-from popout.pipeline import Pipeline, route
+from popout.pipeline import Pipeline, Preset, route
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ def contenders(
     models: Sequence[str | os.PathLike[str]] = (),
     *,
     refine: bool | None = None,
-    preset: Literal["default", "paper"] = "default",
-    device: Literal["cpu", "cuda"] = "cpu",
+    preset: Preset = "default",
+    device: Device = "cpu",
     max_megapixels: float = MAX_MEGAPIXELS,
     parameters: Mapping[str, Value] | None = None,
 ) -> list[Contender]:

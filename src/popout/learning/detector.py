@@ -1,10 +1,13 @@
 """A learned model in the place of a method."""
 
 from dataclasses import dataclass
+from functools import partial
 
+from popout.arrays import Floats
 from popout.detectors.base import Detector, Prior
 from popout.learning.model import Model
 from popout.networks.hardware import Hardware
+from popout.outputs.confidence import Confidence
 from popout.parameters import Rule
 
 
@@ -26,5 +29,13 @@ class LearnedDetector(Detector):
     def threshold(self, refined: bool) -> float:
         return self.model.choice.threshold(refined)
 
+    def confidence(self, prior: Floats) -> Confidence:
+        """From the map before refinement, since validation stores the cues of no other."""
+        return partial(_known, self.model.calibration.confidence(prior))
+
     def load(self, hardware: Hardware) -> Prior:
         return self.model.prior(hardware)
+
+
+def _known(confidence: float, centred: Floats) -> float:
+    return confidence

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Literal
 
 import numpy as np
 
@@ -29,7 +28,7 @@ from popout.learning.model import Model, ModelSource, as_model, running_descript
 from popout.learning.sample import FOLDS, Reservoir
 from popout.learning.validation import THRESHOLDS, Choice, dice_curve
 from popout.learning.views import View, views_of
-from popout.networks.hardware import Hardware
+from popout.networks.hardware import Device, Hardware
 from popout.parameters import unknown
 from popout.progress import Progress, silent, tracked
 from popout.refinement import refiner_class
@@ -49,7 +48,7 @@ def learn(
     descriptor: DescriptorName | None = None,
     add: ModelSource | None = None,
     detail: int | None = None,
-    device: Literal["cpu", "cuda"] = "cpu",
+    device: Device = "cpu",
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Model:

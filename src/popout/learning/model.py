@@ -3,6 +3,7 @@
 import os
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from popout.learning.examples import LabelSummary
 from popout.learning.layout import Layout
 from popout.learning.matcher import Matcher
 from popout.learning.sample import Sample
-from popout.learning.validation import Choice
+from popout.learning.validation import Calibration, Choice
 from popout.learning.views import views_of
 from popout.locked_cache import locked_cache
 from popout.networks.hardware import Hardware
@@ -96,6 +97,14 @@ class Model:
     @property
     def threshold(self) -> float:
         return self.choice.threshold(self.refines)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """What turns a map into `Subject.confidence`."""
+        choice = self.choice
+        dice = choice.dice(self.dice_sums) / self.validated if self.validated else None
+        probabilities = self.classifier(self.pixels.inputs.T.astype(np.float32))
+        return Calibration.of(self.pixels, probabilities, choice.threshold(False), dice)
 
     def __repr__(self) -> str:
         dice = "not validated" if self.dice is None else f"Dice {self.dice:.3f}"

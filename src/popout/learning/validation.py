@@ -1,13 +1,19 @@
-"""Scoring held-out maps, and choosing the threshold and refinement by those scores."""
+"""Scoring held-out maps, and what follows from that: threshold, refinement and confidence."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from popout.arrays import Bools, Floats
+from popout.learning.sample import Sample
+from popout.outputs.confidence import DOUBTFUL_BELOW
 
 THRESHOLDS = np.linspace(0.05, 0.95, 19).round(2)
 NEGLIGIBLE_DICE = 0.002
+DICE_PER_CERTAINTY = 1.6
+"""The slope over 142 held-out examples of six models: cracks, polyps and four DUTS-TR classes."""
+BAD_SHORTFALL, BAD_DICE = 0.1, 0.4
+_LEAST_CONFIDENCE = 0.01  # 0 says that nothing was found.
 
 
 def dice_curve(saliency: Floats, mask: Bools) -> Floats:
@@ -41,3 +47,40 @@ class Choice:
 
     def dice(self, curves: Floats) -> float:
         return float(curves[int(self.refines), self.levels[self.refines]])
+
+
+def certainty(saliency: Floats, threshold: float) -> float:
+    """The mean probability within the mask. Unlike a share of clear pixels, it suits thin lines."""
+    inside = saliency[saliency > threshold]
+    return float(inside.mean()) if inside.size else threshold
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The certainty and the Dice that are usual for a model, on examples that it had not seen."""
+
+    threshold: float
+    usual_certainty: float
+    usual_dice: float
+
+    @classmethod
+    def of(
+        cls, pixels: Sample, probabilities: Floats, threshold: float, dice: float | None
+    ) -> "Calibration":
+        """From the held-out pixels that every model stores. Without `dice`, theirs stands in."""
+        # The rows keep their order, and consecutive examples with a subject differ in fold.
+        starts = np.flatnonzero(pixels.folds[1:] != pixels.folds[:-1]) + 1
+        truth = pixels.targets[:, 0] > 0.5
+        examples = zip(np.split(probabilities, starts), np.split(truth, starts), strict=True)
+        certainties = [certainty(own, threshold) for own, subject in examples if subject.any()]
+        if dice is None:
+            dice = float(np.interp(threshold, THRESHOLDS, dice_curve(probabilities, truth)))
+        usual = float(np.median(certainties or [certainty(probabilities, threshold)]))
+        return cls(threshold, usual, dice)
+
+    def confidence(self, prior: Floats) -> float:
+        """Doubtful where the expected Dice is well below the usual one, or poor by itself."""
+        gain = certainty(prior, self.threshold) - self.usual_certainty
+        expected = self.usual_dice + DICE_PER_CERTAINTY * gain
+        bad = max(self.usual_dice - BAD_SHORTFALL, BAD_DICE)
+        return float(np.interp(expected, (0, bad, 1), (_LEAST_CONFIDENCE, DOUBTFUL_BELOW, 1)))

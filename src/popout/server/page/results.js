@@ -4,7 +4,7 @@ import { fetchDownloads } from "./api.js";
 import { clearCrops, showCrops } from "./crops.js";
 import { $, setPicture, setText } from "./dom.js";
 
-const DOUBTFUL_BELOW = 0.85; // As in popout/result.py.
+const DOUBTFUL_BELOW = 0.85; // As in popout/outputs/confidence.py.
 const DOWNLOAD_CHECK_MS = 2000;
 const PICTURES = ["before", "after", "prior", "refined"];
 

@@ -1,0 +1,17 @@
+"""How far a result can be trusted, from 0 to 1."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from popout.arrays import Floats
+
+DOUBTFUL_BELOW = 0.85
+
+Confidence = Callable[[Floats], float]
+"""Of a result that has a subject, from its map with the threshold at 1/2. It must pickle."""
+
+
+def clear_share(centred: Floats) -> float:
+    """The share of what may be subject that clearly is."""
+    return float(np.count_nonzero(centred > 0.9) / np.count_nonzero(centred > 0.1))
