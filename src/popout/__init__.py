@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from popout.api import detect, refine
     from popout.evaluation import Evaluation, evaluate
     from popout.learning import LabelSummary, Model, learn
+    from popout.outputs.framing import Loss
     from popout.outputs.geometry import Box
     from popout.outputs.objects import Object
     from popout.pipeline import Pipeline
@@ -33,6 +34,7 @@ _HOMES = {
     "Box": "outputs.geometry",
     "Evaluation": "evaluation",
     "LabelSummary": "learning",
+    "Loss": "outputs.framing",
     "Model": "learning",
     "Object": "outputs.objects",
     "Pipeline": "pipeline",
@@ -48,6 +50,7 @@ __all__ = [
     "Evaluation",
     "InputError",
     "LabelSummary",
+    "Loss",
     "Model",
     "ModelError",
     "Object",

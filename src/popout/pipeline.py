@@ -16,6 +16,7 @@ from popout.io.photo import MAX_MEGAPIXELS, Photo, Source
 from popout.networks.hardware import Device, Hardware
 from popout.outputs.confidence import Confidence, clear_share
 from popout.outputs.cutout import Matting, closed_form_matting
+from popout.outputs.faces import FaceFinder
 from popout.parameters import Value, unknown
 from popout.refinement import Refiner, refiner_class
 from popout.result import Subject
@@ -67,13 +68,16 @@ class _Stages:
     threshold: float
     matting: Matting
     max_megapixels: float
+    trusts_mask: bool = False
+    """Whether the subject is of a kind that the user chose, which no face beside it outranks."""
 
     def subject(self, scene: Scene, saliency: Floats) -> Subject:
         """The result for a prior. Pipelines may share a scene, and so its features."""
         confidence = self._confidence(saliency)
         if self.refiner is not None:
             saliency = self.refiner(scene, resized(saliency, scene.size))
-        return Subject(scene.photo, saliency, self.threshold, self.matting, confidence)
+        faces = FaceFinder(self.hardware, self.trusts_mask)
+        return Subject(scene.photo, saliency, self.threshold, self.matting, confidence, faces)
 
     def _confidence(self, prior: Floats) -> Confidence:
         return clear_share
@@ -144,6 +148,7 @@ class Pipeline(_Stages):
             self.detector.threshold(refines),
             closed_form_matting,
             max_megapixels,
+            trusts_mask=model is not None,
         )
 
     def __call__(self, image: Source) -> Subject:

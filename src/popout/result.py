@@ -1,6 +1,7 @@
 """The one result type."""
 
 import copy
+from dataclasses import replace
 from typing import Literal
 
 import cv2
@@ -14,15 +15,27 @@ from popout.io.encode import encode
 from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels
 from popout.io.profiles import to_srgb
-from popout.outputs import crop
-from popout.outputs.background import Background, backdrop, composited, painted
+from popout.outputs.background import Background, Colour, backdrop, composited, padding, painted
 from popout.outputs.confidence import Confidence, clear_share
+from popout.outputs.crop import cropped
 from popout.outputs.cutout import Matting, closed_form_matting, cut_out, visible
-from popout.outputs.geometry import Aspect, Box, Margin, aspect_ratio, bounds, pixel_size
-from popout.outputs.objects import Object, find_objects, kept_count, only, union
+from popout.outputs.faces import FaceFinder, Faces
+from popout.outputs.framing import Layout, Loss, focal_point
+from popout.outputs.geometry import (
+    Aspect,
+    Box,
+    Margin,
+    Share,
+    aspect_ratio,
+    fill_share,
+    largest_size,
+    pixel_size,
+)
+from popout.outputs.objects import Object, find_objects, kept_count, only, territories, union
 from popout.outputs.overlay import heat_map
-from popout.outputs.placement import Placement
+from popout.outputs.placement import DEFAULT_FILL, Placement
 from popout.outputs.plainness import is_plain
+from popout.outputs.shadow import REACH, with_shadow
 from popout.scene import WORKING_PIXELS
 
 TIGHT_MARGIN = "5%"
@@ -51,6 +64,8 @@ class Subject:
         Makes the alpha matte from the photo and the map, when that is first needed.
     confidence : callable
         Gives `confidence` from the map, which is stretched so that the threshold lies at 1/2.
+    face_finder : callable, optional
+        Finds the faces from the photo and the mask, when they are first needed.
 
     Examples
     --------
@@ -73,8 +88,10 @@ class Subject:
         threshold: float = 0.5,
         matting: Matting = closed_form_matting,
         confidence: Confidence = clear_share,
+        face_finder: FaceFinder | None = None,
     ) -> None:
         self.photo = photo
+        self._face_finder = face_finder or FaceFinder()
         self.threshold = threshold
         self._matting, self._confidence = matting, confidence
         if working_map.shape[1] > photo.size[0] or working_map.shape[0] > photo.size[1]:
@@ -90,6 +107,8 @@ class Subject:
         self._map: Floats | None = None
         self._objects: list[Object] | None = None
         self._kept_matte: Bytes | None = None
+        self._faces: Faces | None = None
+        self._part_of: tuple[Subject, Bools] | None = None
 
     def __getstate__(self) -> dict[str, object]:
         """Without the full-size map, which is quicker to make than to send."""
@@ -170,6 +189,10 @@ class Subject:
 
     def _matte(self, pixels: Pixels | None = None) -> Bytes:
         """A caller that has the photo's `pixels` saves decoding them again."""
+        if self._kept_matte is None and self._part_of:
+            whole, territory = self._part_of
+            within = resized(territory * np.uint8(255), self.photo.size) > 127
+            self._kept_matte = whole._matte(pixels) * within
         if self._kept_matte is None:
             self._kept_matte = self._matting(pixels or self.photo.pixels(), self._centred_map())
         return self._kept_matte
@@ -195,10 +218,32 @@ class Subject:
         return self._confidence(self._centred_map()) if self.found else 0.0
 
     @property
+    def faces(self) -> list[Box]:
+        """The subject's faces, of people and of animals, the most prominent first."""
+        return [face.box for face in self._found_faces().own]
+
+    def _found_faces(self) -> Faces:
+        if self._faces is None:
+            self._faces = self._face_finder(self.photo, self._working_mask())
+        return self._faces
+
+    def _working_mask(self) -> Bools:
+        return union(self._working_objects(), self._working_size)
+
+    @property
     def focus(self) -> tuple[int, int]:
-        """The (x, y) to keep in view: in the upper middle of the largest object, or the centre."""
+        """The (x, y) to keep in view: the middle of the first face, if there is one.
+
+        Otherwise it is in the upper middle of the largest object, or the photo's centre.
+        """
+        if not self.faces:
+            return self._focus_of_mask()
+        left, top, right, bottom = self.faces[0]
+        return (left + right) // 2, (top + bottom) // 2
+
+    def _focus_of_mask(self) -> tuple[int, int]:
         largest = union(self._working_objects()[:1], self._working_size)
-        return crop.focal_point(largest.astype(np.float32), self.photo.size)
+        return focal_point(largest.astype(np.float32), self.photo.size)
 
     @property
     def _working_size(self) -> Size:
@@ -231,9 +276,34 @@ class Subject:
         count = kept_count(objects)
         if count is None:
             return self
+        return self._narrowed(self._working_objects()[:count])
+
+    def _narrowed(self, objects: list[Object]) -> "Subject":
         kept = copy.copy(self)
-        kept._hold(only(self._working_objects()[:count], self._working_map, self.threshold))
+        kept._face_finder = replace(self._face_finder, trusts_mask=True)
+        kept._hold(only(objects, self._working_map, self.threshold))
         return kept
+
+    def split(self) -> list["Subject"]:
+        """A result for each of `objects`. They share one matte, which is computed only once.
+
+        Returns
+        -------
+        list of Subject
+            The largest first.
+
+        Examples
+        --------
+        >>> import popout
+        >>> largest, *others = popout.detect("examples/coffee.jpg").split()
+        >>> largest.cutout(canvas=(200, 200)).size
+        (200, 200)
+        """
+        objects = self._working_objects()
+        parts = [self._narrowed([piece]) for piece in objects]
+        for part, territory in zip(parts, territories(objects, self._working_size), strict=True):
+            part._part_of = (self, territory)
+        return parts
 
     def map_image(self) -> Image.Image:
         """The map as a picture.
@@ -310,7 +380,14 @@ class Subject:
         return heat_map(rgb, resized(levels, (rgb.shape[1], rgb.shape[0])))
 
     def cutout(
-        self, background: Background = None, *, trim: bool = False, margin: Margin = 0
+        self,
+        background: Background = None,
+        *,
+        trim: bool = False,
+        margin: Margin = 0,
+        canvas: Size | str | None = None,
+        fill: Share = DEFAULT_FILL,
+        shadow: bool = False,
     ) -> Image.Image:
         """The subject without its background.
 
@@ -324,6 +401,13 @@ class Subject:
         margin : int or str
             What `trim` leaves around the subject, as far as the photo reaches: pixels, or a share
             of the subject's longer side such as `"5%"`.
+        canvas : pair or str, optional
+            `(2000, 2000)` or `"2000x2000"`: the size of the result, with the whole subject in its
+            middle. A subject that the photo's edge cuts stays against that edge.
+        fill : str or float
+            How much of the canvas's width or height the subject takes: `"85%"` or 0.85.
+        shadow : bool
+            Add a soft shadow where the subject meets the ground.
 
         Returns
         -------
@@ -336,7 +420,7 @@ class Subject:
         InputError
             No subject was found, or the background's picture cannot be read.
         SettingError
-            The background or the margin is malformed.
+            An argument is malformed, or both `trim` and `canvas` are given.
 
         Examples
         --------
@@ -346,8 +430,13 @@ class Subject:
         ('RGBA', (600, 400))
         >>> subject.cutout("white", trim=True, margin="5%").mode
         'RGB'
+        >>> subject.cutout("white", canvas=(800, 800), fill="85%", shadow=True).size
+        (800, 800)
         """
-        behind = backdrop(background)
+        behind, share = backdrop(background), fill_share(fill)
+        size = None if canvas is None else pixel_size(canvas)
+        if size and trim:
+            raise SettingError("choose trim or a canvas, not both")
         if not self.found:
             raise InputError(
                 f"{self.photo.name}: no subject found; another method or a model may find one"
@@ -357,10 +446,43 @@ class Subject:
         alpha = cutout.alpha
         if alpha is None or not alpha.any():
             raise InputError(f"{self.photo.name}: the subject is too faint to cut out")
-        place = Placement.trimmed(alpha, margin) if trim else Placement.whole(pixels.size)
-        canvas = None if behind is None else painted(behind, pixels, alpha, place)
+        if size:
+            place = Placement.on_canvas(alpha, size, share)
+        elif trim:
+            place = Placement.trimmed(alpha, margin, REACH if shadow else 0)
+        else:
+            place = Placement.whole(pixels.size)
+        ground = None if behind is None else painted(behind, pixels, alpha, place)
         del pixels
-        return (place(cutout) if canvas is None else composited(place(cutout), canvas)).image()
+        front = with_shadow(place(cutout)) if shadow else place(cutout)
+        return (front if ground is None else composited(front, ground)).image()
+
+    def enlargement(self, canvas: Size | str, fill: Share = DEFAULT_FILL) -> float:
+        """How many times `cutout` enlarges the subject for a canvas. Above 2 it looks soft.
+
+        Parameters
+        ----------
+        canvas, fill
+            As for `cutout`.
+
+        Returns
+        -------
+        float
+            Below 1 if the subject is shrunk, and 0 if there is none.
+
+        Raises
+        ------
+        SettingError
+            An argument is malformed.
+
+        Examples
+        --------
+        >>> import popout
+        >>> popout.detect("examples/coffee.jpg").enlargement((2000, 2000)) > 2
+        True
+        """
+        size, share, alpha = pixel_size(canvas), fill_share(fill), self._alpha_levels()
+        return Placement.on_canvas(alpha, size, share).scale if alpha.any() else 0.0
 
     def crop_box(
         self,
@@ -369,6 +491,8 @@ class Subject:
         tight: bool = False,
         margin: Margin = TIGHT_MARGIN,
         favour_top: bool = True,
+        head: bool = False,
+        pad: bool = False,
     ) -> Box:
         """The window of a crop around the subject. With no subject it is centred.
 
@@ -376,13 +500,18 @@ class Subject:
         ----------
         aspect : str, pair or float, optional
             Width to height: `"9:16"`, `(9, 16)` or `0.5625`. The window is the largest of that
-            shape, placed to keep most of the subject.
+            shape. It keeps the faces, then the heads, then as much of the subject as it can.
         tight : bool
             Take the smallest window that holds the subject and its margin. That needs no aspect.
         margin : int or str
             For `tight`: pixels, or a share of the subject's longer side such as `"5%"`.
         favour_top : bool
-            Give up some of a subject that is too tall, to keep its head.
+            Give up some of the subject to keep its faces or, if it has none, its top. False keeps
+            the most area.
+        head : bool
+            Frame head and shoulders, by default in a square. With no face, the window is as usual.
+        pad : bool
+            Let the window reach beyond the photo where it would otherwise cut the subject.
 
         Returns
         -------
@@ -391,7 +520,8 @@ class Subject:
         Raises
         ------
         SettingError
-            An argument is malformed, or neither `aspect` nor `tight` is given.
+            An argument is malformed, none of `aspect`, `tight` and `head` is given, or both of the
+            last two are.
 
         Examples
         --------
@@ -400,19 +530,50 @@ class Subject:
         >>> subject.crop_box("9:16").size
         (225, 400)
         """
-        if aspect is None and not tight:
-            raise SettingError("a crop needs an aspect, a size, or to be tight")
-        size = self.photo.size
-        ratio = size[0] / size[1] if aspect is None else aspect_ratio(aspect)
-        objects = self._working_objects()
-        if tight and objects:
-            frame = bounds(union(objects, self._working_size)).scaled(self._working_size, size)
-            frame = frame.grown(margin, size)
-            if window := frame if aspect is None else crop.tight_window(frame, size, ratio):
-                return window
+        if aspect is None and not (tight or head):
+            raise SettingError("a crop needs an aspect, a size, to be tight, or a head")
+        if tight and head:
+            raise SettingError("choose a tight crop or a head, not both")
+        ratio, size = None if aspect is None else aspect_ratio(aspect), self.photo.size
+        if ratio and not (tight or head) and largest_size(size, ratio) == size:
+            return Box(0, 0, *size)
+        return self._layout(with_faces=favour_top or head or pad).window(
+            ratio, margin if tight else None, favour_top=favour_top, head=head, pad=pad
+        )
+
+    def _layout(self, *, with_faces: bool) -> Layout:
         # Squared, so that a faint haze over a large area does not draw the window.
-        weights = self._centred_map() ** 2 * bool(objects)
-        return crop.largest_window(weights, size, ratio, favour_top)
+        weights = self._centred_map() ** 2 * self.found
+        faces = self._found_faces() if with_faces else Faces()
+        return Layout(self.photo.size, self._working_mask(), weights, faces)
+
+    def loss(self, box: Box) -> Loss:
+        """What a crop to this box leaves out.
+
+        Parameters
+        ----------
+        box : Box
+            From `crop_box`, or any left, top, right and bottom.
+
+        Returns
+        -------
+        Loss
+            The `share` of the subject's area, and the `faces` that are not whole.
+
+        Raises
+        ------
+        TypeError
+            The box is not four numbers.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/astronaut.jpg")
+        >>> loss = subject.loss(subject.crop_box("16:9"))
+        >>> loss.share > 0.3, loss.faces
+        (True, [])
+        """
+        return self._layout(with_faces=True).loss(Box(*map(round, box)))
 
     def crop(
         self,
@@ -422,6 +583,8 @@ class Subject:
         tight: bool = False,
         margin: Margin = TIGHT_MARGIN,
         favour_top: bool = True,
+        head: bool = False,
+        pad: str | Colour | None = None,
     ) -> Image.Image:
         """The part of the photo that `crop_box` chooses.
 
@@ -432,8 +595,11 @@ class Subject:
         size : pair or str, optional
             `(1080, 1920)` or `"1080x1920"`. The crop is resized to fit it, without distortion.
             Alone, it is also the aspect.
-        tight, margin, favour_top
+        tight, margin, favour_top, head
             As for `crop_box`.
+        pad : str or tuple, optional
+            `"blur"` or a colour. Where the subject would be cut, the crop takes it all in, and this
+            fills what lies beyond the photo.
 
         Returns
         -------
@@ -443,7 +609,7 @@ class Subject:
         Raises
         ------
         SettingError
-            An argument is malformed, or none of `aspect`, `size` and `tight` is given.
+            An argument is malformed, or none of `aspect`, `size`, `tight` and `head` is given.
 
         Examples
         --------
@@ -451,11 +617,16 @@ class Subject:
         >>> subject = popout.detect("examples/coffee.jpg")
         >>> subject.crop("1:1").size, subject.crop(size=(90, 160)).size
         ((400, 400), (90, 160))
+        >>> popout.detect("examples/astronaut.jpg").crop(size=(128, 128), head=True).size
+        (128, 128)
         """
         target = None if size is None else pixel_size(size)
         aspect = target if aspect is None else aspect
-        box = self.crop_box(aspect, tight=tight, margin=margin, favour_top=favour_top)
-        return next(crop.cropped(self.photo, [(box, aspect)], target))
+        filler = padding(pad)
+        box = self.crop_box(
+            aspect, tight=tight, margin=margin, favour_top=favour_top, head=head, pad=bool(filler)
+        )
+        return next(cropped(self.photo, [(box, aspect)], target, filler))
 
     def __repr__(self) -> str:
         width, height = self.photo.size

@@ -58,6 +58,19 @@ def many(varied):
     varied(*(f"in/{number:03}.bmp" for number in range(400)))
 
 
+@pytest.mark.parametrize(
+    "line", ["cutout --split --canvas 200x200 --shadow", "crop -a 1:1 -a 1:9 --pad blur"]
+)
+def test_finished_pictures_equal_a_local_runs(popout, varied, pictures, on_cluster, line):
+    varied("in/a.jpg", "in/b.png")
+    local = popout(f"{line} in -o out --json --method ft")
+    Path("out").rename("local")
+    assert local.statuses == ["done", "done"]
+    assert popout(f"{line} in -o out --json {on_cluster}") == local
+    assert pictures("out") == pictures("local")
+    assert popout(f"{line} in -o out --json {on_cluster}").statuses == ["skipped", "skipped"]
+
+
 def test_records_and_files_equal_a_local_runs(popout, varied, pictures, on_cluster):
     varied("in/a.jpg", "in/é/b.png", "in/é/b.jpg", "wall.jpg")
     Path("in/bad.jpg").touch()

@@ -11,7 +11,7 @@ def inputs(outcome):
 
 def test_only_popouts_own_outputs_are_passed_over(popout, varied):
     varied("x.jpg", "y.jpg", "lib/a.jpg")
-    popout("crop x.jpg y.jpg -o lib/2026/ --aspect 1:1")
+    popout("crop x.jpg y.jpg -o lib/2026/ --aspect 1:1 --format png")
     varied("lib/2026/b.jpg", "lib/2026/deep/c.jpg", "lib/2026/y_1x1.png")
     os.utime("lib/2026/x_1x1.png", (0, 0))
     expected = ["lib/a.jpg", "lib/2026/b.jpg", "lib/2026/y_1x1.png", "lib/2026/deep/c.jpg"]

@@ -9,7 +9,8 @@ from PIL import ExifTags, Image, ImageOps
 import popout
 from popout import SettingError, Subject
 from popout.io.photo import Photo
-from popout.outputs import crop
+from popout.outputs.faces import Faces
+from popout.outputs.framing import STRAY_SHARE, Layout
 from popout.outputs.geometry import aspect_ratio, pixel_size
 
 
@@ -46,9 +47,9 @@ def test_a_thin_mast_is_not_worth_the_whole_ship(subject_of):
 @given(st.integers(0, 999), st.integers(1, 29))
 def test_sideways_the_window_keeps_as_much_as_any(seed, width):
     weights = np.random.default_rng(seed).random((10, 30), np.float32) ** 8
-    box = crop.largest_window(weights, (30, 10), width / 10, favour_top=True)
+    box = Layout((30, 10), weights > 0, weights, Faces()).largest_window(width / 10, True)
     best = max(weights[:, left : left + width].sum() for left in range(31 - width))
-    assert weights[:, box.left : box.right].sum() >= best - crop.STRAY_SHARE * weights.sum()
+    assert weights[:, box.left : box.right].sum() >= best - STRAY_SHARE * weights.sum()
 
 
 @given(st.integers(1, 90), st.integers(1, 90), st.floats(0.02, 50), st.booleans(), st.integers(0))

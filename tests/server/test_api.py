@@ -65,7 +65,8 @@ def as_options(fields):
 )
 def test_the_picture_is_the_commands(client, capsysbinary, route, fields):
     answer = client.post(f"/api/{route}", files={"file": PHOTO.read_bytes()}, data=fields)
-    assert answer.headers["content-type"] == f"image/{fields.get('format', 'png')}"
+    default = "jpeg" if route == "crop" else "png"
+    assert answer.headers["content-type"] == f"image/{fields.get('format', default)}"
     assert answer.content == command(capsysbinary, route, PHOTO, "-o", "-", *as_options(fields))
 
 
@@ -131,7 +132,7 @@ def test_accept_chooses_between_json_and_a_picture(accept, expected):
         ("detect", {"max_megapixels": "1000"}, "max_megapixels is no field"),
         ("detect?method=ft", {}, "fields of the form"),
         ("cutout", {"format": "jpeg"}, "JPEG cannot hold transparency"),
-        ("crop", {}, "crop needs aspect, size or tight"),
+        ("crop", {}, "crop needs aspect, size, tight or head"),
         ("crop", {"aspect": ["1:1", "9:16"]}, "give one aspect"),
         ("crop", {"size": "15000x15000"}, "limit of 100 megapixels"),
         ("refine", {}, "prior is missing"),

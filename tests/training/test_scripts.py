@@ -9,6 +9,10 @@ import onnx
 import pytest
 
 import popout
+from popout.networks.faces import find_faces
+from popout.networks.hardware import Hardware
+from popout.networks.runtime import Network
+from popout.networks.shipped import shipped_graph
 from popout.transfer import index
 from training.validate import manifest
 
@@ -66,6 +70,26 @@ def test_the_graphs_are_written(train, dinov2_weights, tmp_path):
     ]
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(expected)
     onnx.checker.check_model(tmp_path / "compact.onnx")
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # PyTorch's, of its older exporter.
+def test_the_face_head_is_fitted_and_resumes(
+    train, tiny_duts, dinov2_weights, tmp_path, monkeypatch
+):
+    labels, head = tmp_path / "labels.json", tmp_path / "faces.onnx"
+    labels.write_text('{"1": [[30, 30, 90, 90]], "11": []}')
+    monkeypatch.setattr("training.face_teacher.LABELS", labels)
+    arguments = (tiny_duts, "--work", tmp_path, "--output", head)
+    losses = [float(loss) for loss in re.findall(r"loss ([\d.]+)", train("faces", *arguments))]
+    assert losses[-1] < losses[0]
+    first = head.read_bytes()
+    assert "loss" not in train("faces", *arguments)
+    assert head.read_bytes() == first
+    monkeypatch.setattr(
+        "popout.networks.faces.shipped_network",
+        lambda name, cpu: Network(first if name == "faces" else shipped_graph(name), cpu),
+    )
+    assert find_faces(np.zeros((50, 90, 3), np.uint8), Hardware()).shape[1] == 5
 
 
 def test_validation_prints_an_entry_for_the_manifest(train, tiny_duts):

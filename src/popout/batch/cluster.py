@@ -186,5 +186,5 @@ def _as_spelt(record: Record, job: Job) -> Record:
     error = record.error and record.error.removeprefix(record.input)
     for file in job.files:
         error = error and error.replace(f": {file.absolute()}", f": {file}")
-    outputs = record.outputs and job.files
+    outputs = job.files[: len(record.outputs)]
     return replace(record, input=job.name, outputs=outputs, error=error and job.name + error)

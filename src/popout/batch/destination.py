@@ -19,7 +19,8 @@ from popout.storage.writing import Output
 class Destination:
     kind: Literal["nowhere", "pipe", "file", "folder"]
     path: Location
-    format: str
+    format: str | None
+    """None if neither `--format` nor a file's name tells it."""
 
     @classmethod
     def of(cls, output: str | None, format: str | None, *, one_photo: bool) -> "Destination":
@@ -29,16 +30,16 @@ class Destination:
         if output is None or output == PIPE:
             if output == PIPE and not one_photo:
                 raise SettingError("-o - takes one photo, not several or a folder")
-            return cls("nowhere" if output is None else "pipe", LocalPath(), asked or "png")
+            return cls("nowhere" if output is None else "pipe", LocalPath(), asked)
         path = parse_location(output)
         if path.is_web:
             raise SettingError(f"{path}: a web address can only be read")
         if output.endswith(("/", os.sep)) or path.is_folder() or not path.suffix:
-            return cls("folder", path, asked or "png")
+            return cls("folder", path, asked)
         if not one_photo:
             if path.suffix.lower() in extensions():
                 raise SettingError(f"{path}: several photos or a folder need a folder for -o")
-            return cls("folder", path, asked or "png")
+            return cls("folder", path, asked)
         try:
             named = format_of(PurePath(path.name))
         except SettingError as error:
@@ -55,12 +56,12 @@ class Destination:
         """Where popout chooses names, and so must note what it writes."""
         return self.path.parent if self.kind == "file" and len(tags) > 1 else self.folder
 
-    def files(self, stem: str, tags: tuple[str, ...]) -> tuple[Location, ...]:
-        """`stem` is a job's name within a folder."""
+    def files(self, stem: str, tags: tuple[str, ...], format: str) -> tuple[Location, ...]:
+        """`stem` and `format` give a job's names within a folder."""
         if self.kind == "pipe" and len(tags) > 1:
-            raise SettingError("-o - takes one picture: give one --aspect")
+            raise SettingError("-o - takes one picture: give one --aspect, and no --split")
         if self.kind == "folder":
-            return tuple(self.path / f"{stem}{tag}.{EXTENSIONS[self.format]}" for tag in tags)
+            return tuple(self.path / f"{stem}{tag}.{EXTENSIONS[format]}" for tag in tags)
         if self.kind != "file":
             return ()
         if len(tags) == 1:
@@ -68,7 +69,13 @@ class Destination:
         return tuple(self.path.with_name(self.path.stem + tag + self.path.suffix) for tag in tags)
 
     def outputs(
-        self, stem: str, tags: tuple[str, ...], *, force: bool, bystanders: Container[Hashable]
+        self,
+        stem: str,
+        tags: tuple[str, ...],
+        format: str,
+        *,
+        force: bool,
+        bystanders: Container[Hashable],
     ) -> tuple[Output, ...] | None:
         """As `Job` takes them. Not even `force` replaces the files that are `bystanders`."""
         if self.kind == "pipe":
@@ -79,5 +86,5 @@ class Destination:
             Output(file, "nothing")
             if bystanders and file.identity() in bystanders
             else Output(file, "anything" if force else "own")
-            for file in self.files(stem, tags)
+            for file in self.files(stem, tags, format)
         )

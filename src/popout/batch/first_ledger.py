@@ -19,6 +19,7 @@ from popout.tasks.pipeline_config import parsed_settings
 
 if TYPE_CHECKING:
     from popout.batch.jobs import Job
+    from popout.result import Subject
 
 _VERSION = "0.1.0.dev0"
 _FILES = ("background", "model")
@@ -57,6 +58,12 @@ def marks_in(facts: Mapping[str, Any]) -> tuple[str, ...]:
     """A mark of the photo, which holds while the method gives the very same result."""
     found = facts.get("found")
     return (digest(facts["size"], facts["confidence"], facts["focus"]),) if found else ()
+
+
+def marks_of(subject: "Subject") -> tuple[str, ...]:
+    """The mark that the facts of that time would give, when the focus did not follow faces."""
+    facts = {"found": subject.found, "confidence": round(subject.confidence, 3)}
+    return marks_in({**facts, "size": [*subject.photo.size], "focus": [*subject._focus_of_mask()]})
 
 
 def job_keys(job: "Job", output_keys: Sequence[str]) -> Iterator[str]:

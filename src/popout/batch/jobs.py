@@ -1,11 +1,13 @@
 """One photo's work. A job holds paths and settings, so any executor can run it anywhere."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Any, Literal
 
 from popout.batch import first_ledger
 from popout.batch.fingerprints import photo_marks
 from popout.errors import explained
+from popout.io.encode import format_of
 from popout.io.fetch import fetched
 from popout.storage.location import Location
 from popout.storage.writing import Output, Written, write_outputs
@@ -21,6 +23,8 @@ class Job:
     """The photo, and for refinement its map. Bytes came from standard input."""
     outputs: tuple[Output, ...] | None
     """A file for each of the task's tags, or none. None returns the picture in the record."""
+    as_json: bool = True
+    """Whether its record is printed, and so needs every fact."""
 
     @property
     def name(self) -> str:
@@ -38,7 +42,7 @@ class Job:
         """The same, wherever the working directory is. `task` is so already."""
         sources = tuple(s if isinstance(s, bytes) else s.absolute() for s in self.sources)
         outputs = [replace(each, location=each.location.absolute()) for each in self.outputs or ()]
-        return Job(task, sources, self.outputs and tuple(outputs))
+        return Job(task, sources, self.outputs and tuple(outputs), self.as_json)
 
 
 @dataclass(frozen=True)
@@ -70,15 +74,17 @@ def run(job: Job, threads: int = 1) -> Record:
     try:
         sources = [fetched(each, task.pipeline.max_megapixels) for each in job.sources]
         subject = task.subject(sources, threads)
-        facts = task.facts(subject)
+        facts = task.facts(subject, with_faces=job.as_json)
         if job.outputs == ():
             return Record(job.name, "done", facts=facts)
-        encoded = task.encoded(subject)
         if job.outputs is None:
-            return Record(job.name, "done", facts=facts, picture=encoded[0])
+            return Record(job.name, "done", facts=facts, picture=task.encoded(subject)[0])
+        planned = None if task.format else format_of(PurePath(job.files[0].name))
+        encoded = task.encoded(subject, planned)
+        outputs, files = job.outputs[: len(encoded)], job.files[: len(encoded)]
         marks = photo_marks(job.sources[0], sources[0])
-        written = write_outputs(job.outputs, encoded, [*marks, *first_ledger.marks_in(facts)])
-        return Record(job.name, "done", job.files, facts, written=(*written,), photo_marks=marks)
+        written = write_outputs(outputs, encoded, [*marks, *first_ledger.marks_of(subject)])
+        return Record(job.name, "done", files, facts, written=(*written,), photo_marks=marks)
     except Exception as error:
         cause = explained(error).removeprefix("image: " if job.name == PIPE else f"{job.name}: ")
         return Record(job.name, "failed", facts=facts, error=f"{job.name}: {cause}")

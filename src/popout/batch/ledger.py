@@ -5,9 +5,10 @@ import json
 import secrets
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import IO, Any
 
 from popout.batch import first_ledger
@@ -123,10 +124,11 @@ class Ledger:
     def _name(self, file: Location) -> str:
         return name_within(self._folder, file).as_posix()
 
-    def _job_key(self, inputs: str, job: Job, stamps: Iterable[Stamp | None]) -> str:
+    def _job_key(self, inputs: str, job: Job, stamps: Sequence[Stamp | None]) -> str:
+        """Of the job's first files, one for each stamp."""
         # Without the time of the last status change, which a mere chmod moves.
         versions = [stamp and stamp[:2] for stamp in stamps]
-        return digest(inputs, [*map(self._name, job.files)], versions)
+        return digest(inputs, [*map(self._name, job.files[: len(stamps)])], versions)
 
     def _first_format_key(self, file: Location) -> str:
         return first_ledger.output_key(self._name(file), file.stamp())
@@ -154,8 +156,12 @@ class Ledger:
 
     def finished(self, inputs: str, job: Job) -> Record | None:
         """The job's record, if its outputs are still those that these inputs gave."""
-        notes = self._found(self._job_key(inputs, job, [file.stamp() for file in job.files]))
-        return Record(job.name, "skipped", job.files, notes[-1]["facts"]) if notes else None
+        stamps = [*takewhile(bool, (file.stamp() for file in job.files))]
+        # A task that splits a photo may have written fewer files than it has names for.
+        for count in range(len(stamps), 0, -1):
+            if notes := self._found(self._job_key(inputs, job, stamps[:count])):
+                return Record(job.name, "skipped", job.files[:count], notes[-1]["facts"])
+        return None
 
     def with_receipts(self, job: Job) -> Job:
         """The job, knowing what was written before in its outputs' places."""
@@ -176,11 +182,19 @@ class Ledger:
         """Safe to call from many threads."""
         outputs = {
             digest(self._name(file)): [checksum, (stamp or ())[:2]]
-            for file, (checksum, stamp) in zip(job.files, record.written, strict=True)
+            for file, (checksum, stamp) in zip(record.outputs, record.written, strict=True)
         }
         stamps = [stamp for _, stamp in record.written]
         keys = [*outputs, *([self._job_key(inputs, job, stamps)] if all(stamps) else [])]
         note = {"facts": record.facts, "photo": record.photo_marks, "outputs": outputs}
+        self._append(keys, note)
+
+    def add_facts(self, inputs: str, job: Job, record: Record) -> None:
+        """Notes more facts of a job that was finished before."""
+        key = self._job_key(inputs, job, [file.stamp() for file in record.outputs])
+        self._append([key], {"facts": record.facts})
+
+    def _append(self, keys: Sequence[str], note: dict[str, Any]) -> None:
         with self._adding:
             self._lines.append(f"{' '.join(keys)} {json.dumps(note)}\n".encode())
 

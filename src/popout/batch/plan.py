@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from popout.batch.ledger import FILE_NAME, Ledger
@@ -19,6 +20,7 @@ from popout.storage.writing import checksum
 
 Input = Location | bytes
 """Bytes came from standard input."""
+_JPEG_START = b"\xff\xd8\xff"
 
 
 class Item(NamedTuple):
@@ -38,6 +40,17 @@ class Item(NamedTuple):
     @property
     def files(self) -> list[Location]:
         return [source for source in self.sources if not isinstance(source, bytes)]
+
+    def is_jpeg(self) -> bool:
+        """By its first bytes or, where those would take a request or empty a pipe, by its name."""
+        photo = self.sources[0]
+        if isinstance(photo, bytes):
+            return photo.startswith(_JPEG_START)
+        with suppress(OSError):  # Its job will tell why it cannot be read.
+            if isinstance(photo, Path) and photo.is_file():
+                with photo.open("rb", buffering=0) as file:
+                    return file.read(len(_JPEG_START)) == _JPEG_START
+        return photo.suffix.lower() in (".jpg", ".jpeg", ".jpe", ".jfif")
 
 
 class PhotoFinder:

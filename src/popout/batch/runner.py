@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import Protocol
@@ -61,6 +62,11 @@ class Threads:
         self._pool.shutdown(cancel_futures=True)
 
 
+def _lacks_facts(job: Job, finished: Record) -> bool:
+    """A run without `--json` does not look for faces, so a later one with it has to."""
+    return job.as_json and "faces" not in finished.facts
+
+
 def run_all(
     jobs: Iterable[Job], workers: Workers, ledger: Ledger | None = None, *, redo: bool = False
 ) -> Iterator[Record]:
@@ -76,17 +82,30 @@ def run_all(
         inputs = {job.files: inputs_digest(settings(job.task), job) for job in group}
 
         def noted(job: Job, record: Record) -> Record:
-            if record.status == "done":
+            if record.status == "done" and job.files:
                 ledger.add(inputs[job.files], job, record)
             return record
 
         earlier = [None if redo else ledger.finished(inputs[job.files], job) for job in group]
-        due = [job for job, record in zip(group, earlier, strict=True) if record is None]
-        awaited = workers.submit([*map(ledger.with_receipts, due)], noted) if due else list
+        due = [
+            replace(job, outputs=()) if record else ledger.with_receipts(job)
+            for job, record in zip(group, earlier, strict=True)
+            if record is None or _lacks_facts(job, record)
+        ]
+        awaited = workers.submit(due, noted) if due else list
+
+        def completed(job: Job, skipped: Record | None, fresh: Iterator[Record]) -> Record:
+            if skipped and not _lacks_facts(job, skipped):
+                return skipped
+            record = next(fresh)
+            if skipped and record.status == "done":
+                record = replace(skipped, facts=record.facts)
+                ledger.add_facts(inputs[job.files], job, record)
+            return record
 
         def records() -> list[Record]:
             fresh = iter(awaited())
-            return [skipped or next(fresh) for skipped in earlier]
+            return [completed(*each, fresh) for each in zip(group, earlier, strict=True)]
 
         return records
 

@@ -3,7 +3,7 @@
 import sys
 from contextlib import ExitStack, closing
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -29,16 +29,18 @@ if TYPE_CHECKING:
 def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: BatchOptions) -> None:
     """`texts` name photos and folders, or photos and then maps. `values` are the task's options."""
     destination = _destination(kind, texts, values["format"], batch)
-    task = kind.of(values | {"format": destination.format})
+    task = kind.of(values | {"format": destination.format or (None if kind.keeps_jpeg else "png")})
     with ExitStack() as stack:
         # Before the plan, which may take minutes.
         cluster = _cluster(batch, texts, stack)
         finder = plan.PhotoFinder(_inputs(texts, paired=task.takes_prior), destination.folder)
         items = finder.photos_with_maps() if task.takes_prior else finder.photos()
         names = plan.stems(items, destination.path.legal_name)
+        tags, by_photo = task.tags, task.format is None and destination.folder
+        formats = ["jpeg" if by_photo and item.is_jpeg() else task.file_format for item in items]
         plan.check_inputs_survive(
             chain(task.files(), (source for item in items for source in item.sources)),
-            (file for name in names for file in destination.files(name, task.tags)),
+            chain.from_iterable(map(destination.files, names, repeat(tags), formats)),
         )
         ledger = _ledger(destination, task, stack)
 
@@ -56,8 +58,8 @@ def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: Batch
 
         outputs = partial(destination.outputs, force=batch.force, bystanders=finder.bystanders)
         jobs = (
-            Job(task, item.sources, outputs(name, task.tags))
-            for item, name in zip(items, names, strict=True)
+            Job(task, item.sources, outputs(name, tags, format), batch.as_json)
+            for item, name, format in zip(items, names, formats, strict=True)
         )
         boxes = destination.kind == "nowhere"
         report = Report(len(items), finder.omissions, as_json=batch.as_json, boxes=boxes)

@@ -48,6 +48,7 @@ class Report:
         self._failures = _Section("Failed")
         self._left_out = _Section("Left out", hint="")
         self._animated = _Section("Only the first frame or page was used")
+        self._warned = _Section("Warnings")
         self._doubtful = _Section("Doubtful, worth a look")
         for path, cause, is_failure in omissions:
             self._left_out.add(f"{path} ({cause})", rank=not is_failure)
@@ -65,6 +66,10 @@ class Report:
             return
         if frames := record.facts.get("frames"):
             self._animated.add(f"{record.input} (of {frames})")
+        if warnings := record.facts.get("warnings"):
+            losses = [crop["lost"] for crop in record.facts.get("crops", ())]
+            worst = max((len(lost["faces"]) + lost["share"] for lost in losses), default=0)
+            self._warned.add(f"{record.input} ({'; '.join(warnings)})", rank=-worst)
         if (confidence := record.facts["confidence"]) < DOUBTFUL_BELOW:
             doubt = f"confidence {confidence:.2f}" if confidence else "no clear subject"
             self._doubtful.add(f"{record.input} ({doubt})", rank=confidence)
@@ -88,5 +93,5 @@ class Report:
             told = ", ".join(f"{count} {status}" for status, count in counts.items() if count)
             say(f"{self._total} photos: {told}")
             self._failures.show()
-        for section in (self._left_out, self._animated, self._doubtful):
+        for section in (self._left_out, self._animated, self._warned, self._doubtful):
             section.show()

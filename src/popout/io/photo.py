@@ -117,6 +117,10 @@ class Photo:
             return 2
 
     @property
+    def is_jpeg(self) -> bool:
+        return isinstance(self._content, Jpeg)
+
+    @property
     def alpha(self) -> Bytes | None:
         """The photo's own opacity at full size, or None if it is opaque."""
         return None if isinstance(self._content, Jpeg) else self._content.alpha

@@ -1,4 +1,4 @@
-"""What goes behind a cut-out."""
+"""What goes behind a cut-out, or around a padded crop."""
 
 import os
 from dataclasses import replace
@@ -20,8 +20,10 @@ from popout.outputs.placement import Placement
 
 Colour = tuple[int, int, int]
 Background = Literal["transparent", "blur"] | Source | Colour | None
-Backdrop = Colour | Literal["blur"] | Photo
+Padding = Colour | Literal["blur"]
+Backdrop = Padding | Photo
 
+_WHITE = (255, 255, 255)
 _BLUR_SIDE = 256
 _BLUR_DEVIATION = 0.015 * _BLUR_SIDE
 
@@ -52,6 +54,17 @@ def backdrop(background: Background) -> Backdrop | None:
     return None if background is None else Photo(background)
 
 
+def padding(pad: str | Colour | None) -> Padding | None:
+    """What a user's word or colour stands for."""
+    if pad is None:
+        return None
+    named = isinstance(pad, tuple) or (isinstance(pad, str) and is_word(pad))
+    behind = backdrop(pad) if named else None
+    if behind is None or isinstance(behind, Photo):
+        raise SettingError(f"pad is 'blur' or a colour, such as white or #20a040, not {pad!r}")
+    return behind
+
+
 def _colour(levels: tuple[int, ...]) -> Colour:
     in_range = all(isinstance(level, Real) and 0 <= level <= 255 for level in levels)
     if len(levels) < 3 or levels[3:] not in ((), (255,)) or not in_range:
@@ -64,9 +77,23 @@ def painted(behind: Backdrop, photo: Pixels, alpha: Bytes, placement: Placement)
     if isinstance(behind, Photo):
         return Image.fromarray(from_srgb(_covering(behind, placement.canvas), photo.profile))
     if isinstance(behind, tuple):
-        colour = from_srgb(np.array([[behind]], np.uint8), photo.profile)
-        return Image.new("RGB", placement.canvas, tuple(colour[0, 0].tolist()))
-    return Image.fromarray(placement(Pixels(_blurred(photo, alpha))).rgb)
+        return plain(behind, placement.canvas, photo.profile)
+    if not placement.is_window:
+        return blurred_cover(photo, alpha, placement.canvas)
+    blurred = resized(_blurred(photo, alpha), photo.size)
+    return Image.fromarray(placement(Pixels(blurred)).rgb)
+
+
+def plain(colour: Colour, size: Size, profile: bytes | None) -> Image.Image:
+    # A profile's rounding must not make white 254, which shops refuse.
+    if colour != _WHITE:
+        colour = tuple(from_srgb(np.array([[colour]], np.uint8), profile)[0, 0].tolist())
+    return Image.new("RGB", size, colour)
+
+
+def blurred_cover(photo: Pixels, alpha: Bytes | None, size: Size) -> Image.Image:
+    """The middle of the blurred photo, without the subject that `alpha` marks, filling `size`."""
+    return ImageOps.fit(Image.fromarray(_blurred(photo, alpha)), size, Image.Resampling.BILINEAR)
 
 
 def composited(front: Pixels, canvas: Image.Image) -> Pixels:
@@ -84,11 +111,11 @@ def _covering(picture: Photo, size: Size) -> Bytes:
     return np.asarray(ImageOps.fit(Image.fromarray(rgb), size))
 
 
-def _blurred(photo: Pixels, alpha: Bytes) -> Bytes:
-    """The subject is painted out first, or its colours would glow around it."""
+def _blurred(photo: Pixels, alpha: Bytes | None) -> Bytes:
+    """At a small size. The subject is painted out first, or its colours would glow around it."""
     scale = min(1, _BLUR_SIDE / max(photo.size))
     width, height = (max(1, round(side * scale)) for side in photo.size)
     small = resized(photo.flattened(), (width, height))
-    filled = spread(small, resized(alpha, (width, height)) == 0)
+    filled = small if alpha is None else spread(small, resized(alpha, (width, height)) == 0)
     blurred = cv2.GaussianBlur(filled, (0, 0), _BLUR_DEVIATION * max(width, height) / _BLUR_SIDE)
-    return resized(np.rint(blurred).astype(np.uint8), photo.size)
+    return np.asarray(np.rint(blurred), np.uint8)

@@ -14,6 +14,7 @@ from popout.io.limits import LONGEST_SIDE, Size
 
 Aspect = str | float | tuple[float, float]
 Margin = int | str
+Share = float | str
 
 
 class Box(NamedTuple):
@@ -108,6 +109,15 @@ def bounds(mask: Bools | Bytes) -> Box:
     return Box(left, top, left + width, top + height)
 
 
+def holds(outer: Box, inner: Box) -> bool:
+    return all(outer[axis] <= inner[axis] and inner[axis + 2] <= outer[axis + 2] for axis in (0, 1))
+
+
+def largest_size(within: Size, ratio: float) -> Size:
+    width, height = within
+    return min(width, max(1, round(height * ratio))), min(height, max(1, round(width / ratio)))
+
+
 def aspect_ratio(aspect: Aspect) -> float:
     """Width over height, from `"9:16"`, `"9x16"`, `"9/16"`, `(9, 16)` or a number."""
     parts = aspect if isinstance(aspect, tuple) else re.split("[:xX/]", str(aspect))
@@ -132,6 +142,15 @@ def pixel_size(size: str | Size) -> Size:
             f"megapixels and {LONGEST_SIDE:,} pixels a side, not {size!r}"
         )
     return width, height
+
+
+def fill_share(fill: Share) -> float:
+    """From `"85%"` or 0.85."""
+    match = re.fullmatch(r"(\d{1,9}(?:\.\d*)?|\.\d+)(%?)", str(fill))
+    share = float(match[1]) / (100 if match[2] else 1) if match else 0
+    if not 0.01 <= share <= 1:
+        raise SettingError(f"a fill is a share from 1% to 100%, such as 85%, not {fill!r}")
+    return share
 
 
 def margin_pixels(margin: Margin, side: int) -> int:

@@ -82,6 +82,16 @@ def kept_count(keep: int | str) -> int | None:
     return int(count)
 
 
+def territories(objects: list[Object], size: Size) -> list[Bools]:
+    """For each object, the pixels that are nearer to it than to any other."""
+    nearest, least = np.zeros(size[::-1], np.intp), np.full(size[::-1], np.inf, np.float32)
+    for index, piece in enumerate(objects):
+        distance = cv2.distanceTransform((~piece.mask).view(np.uint8), cv2.DIST_L2, 3)
+        nearest[distance < least] = index
+        np.minimum(least, distance, out=least)
+    return [nearest == index for index in range(len(objects))]
+
+
 def only(objects: list[Object], saliency: Floats, threshold: float) -> Floats:
     """The map of these objects alone, with the soft edge that each has below the threshold."""
     height, width = saliency.shape

@@ -1,8 +1,11 @@
 """The routes that take a photo, one for each task."""
 
+import io
 import re
 from collections import Counter
 from typing import Annotated, Any
+from urllib.parse import quote
+from zipfile import ZipFile, ZipInfo
 
 from fastapi import APIRouter, File, Request, Response
 from fastapi.responses import JSONResponse
@@ -17,9 +20,10 @@ from popout.tasks import TASKS, Task
 _PICTURE = {"schema": {"type": "string", "format": "binary"}}
 _ANSWERS: dict[int | str, dict[str, Any]] = {
     200: {
-        "description": "The picture, or what the command's `--json` tells of the photo",
+        "description": "The picture, a ZIP file with `split`, or what `--json` tells of the photo",
         "content": {
             **{f"image/{format}": _PICTURE for format in EXTENSIONS},
+            "application/zip": _PICTURE,
             "application/json": {"schema": {"type": "object"}},
         },
     },
@@ -82,10 +86,29 @@ def prefers_json(accept: str) -> bool:
 
 def _work(form: Form, settings: Settings, as_json: bool) -> Response:
     task = form.task(settings)
-    if len(task.tags) > 1 and not as_json:
+    if len(task.tags) > 1 and not (as_json or task.splits):
         raise SettingError("an answer is one picture: give one aspect, or accept application/json")
     subject = task.subject(form.sources(settings), threads=1)
     if as_json:
         return JSONResponse(task.facts(subject))
-    confidence = {"Popout-Confidence": f"{subject.confidence:.3f}"}
-    return Response(task.encoded(subject)[0], 200, confidence, f"image/{task.file_format}")
+    headers = {"Popout-Confidence": f"{subject.confidence:.3f}"}
+    if warnings := task.warnings(subject):
+        headers["Popout-Warning"] = quote("; ".join(warnings), safe=" ;:/%")
+    format = task.format_for(subject)
+    if not task.splits:
+        return Response(task.encoded(subject)[0], 200, headers, f"image/{format}")
+    for name, (width, height) in task.fixed_sizes().items():
+        if (count := len(subject.objects)) * width * height > settings.max_megapixels * 1e6:
+            raise SettingError(
+                f"{name}, for each of {count} objects, is over the limit of "
+                f"{settings.max_megapixels:g} megapixels"
+            )
+    return Response(_zipped(task.encoded(subject), format), 200, headers, "application/zip")
+
+
+def _zipped(pictures: list[bytes], format: str) -> bytes:
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        for number, picture in enumerate(pictures, 1):
+            archive.writestr(ZipInfo(f"{number}.{EXTENSIONS[format]}"), picture)
+    return buffer.getvalue()

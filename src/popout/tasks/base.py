@@ -33,6 +33,9 @@ class Task(Options, ABC):
     """Whether each photo comes with a map that was made elsewhere."""
     prints_boxes: ClassVar[bool] = False
     """Whether its command has something to show without `-o` or `--json`."""
+    needs_faces: ClassVar[bool] = False
+    keeps_jpeg: ClassVar[bool] = False
+    """Whether a JPEG gives JPEGs when no format is named."""
 
     keep: str = parameter(
         "all",
@@ -41,7 +44,8 @@ class Task(Options, ABC):
     )
     format: str | None = parameter(
         None,
-        "`png`, `webp`, `avif` or `jpeg`. By default that of the file to write, or else PNG.",
+        "`png`, `webp`, `avif` or `jpeg`. By default that of the file to write, or else PNG; "
+        "a crop of a JPEG is a JPEG.",
         metavar="NAME",
     )
     quality: int = parameter(DEFAULT_QUALITY, "Of WebP, AVIF and JPEG.", low=1, high=100)
@@ -68,6 +72,11 @@ class Task(Options, ABC):
         return ("",)
 
     @property
+    def splits(self) -> bool:
+        """Whether it makes a picture of each object, and so uses only the first few of its tags."""
+        return False
+
+    @property
     def transparent(self) -> bool:
         """Whether every picture needs a format with alpha."""
         return False
@@ -86,22 +95,33 @@ class Task(Options, ABC):
     def pictures(self, subject: "Subject") -> "Iterator[Image]":
         """One for each tag."""
 
-    def encoded(self, subject: "Subject") -> list[bytes]:
-        """A file's content for each tag."""
+    def format_for(self, subject: "Subject") -> str:
+        stays_jpeg = self.keeps_jpeg and self.format is None and subject.photo.is_jpeg
+        return "jpeg" if stays_jpeg else self.file_format
+
+    def encoded(self, subject: "Subject", format: str | None = None) -> list[bytes]:
+        """A file's content for each picture."""
         from popout.io.encode import encode
 
-        return [encode(each, self.file_format, self.quality) for each in self.pictures(subject)]
+        format = format or self.format_for(subject)
+        return [encode(each, format, self.quality) for each in self.pictures(subject)]
 
-    def facts(self, subject: "Subject") -> Facts:
-        frames = subject.photo.frames
-        return {
+    def facts(self, subject: "Subject", *, with_faces: bool = True) -> Facts:
+        """Faces take time to find, which a run that prints no JSON may save."""
+        frames, warnings = subject.photo.frames, self.warnings(subject)
+        facts: Facts = {
             "size": list(subject.photo.size),
             **({"frames": frames} if frames > 1 else {}),
             "found": subject.found,
             "confidence": round(subject.confidence, 3),
-            "focus": list(subject.focus),
-            **self._own_facts(subject),
         }
+        if with_faces or self.needs_faces:
+            facts |= {"focus": list(subject.focus), "faces": [list(box) for box in subject.faces]}
+        return facts | self._own_facts(subject) | ({"warnings": warnings} if warnings else {})
+
+    def warnings(self, subject: "Subject") -> list[str]:
+        """What the user should know of the pictures, each in a few words."""
+        return []
 
     def _own_facts(self, subject: "Subject") -> Facts:
         objects = [

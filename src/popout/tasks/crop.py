@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from popout.errors import SettingError
@@ -15,13 +16,17 @@ if TYPE_CHECKING:
     from popout.outputs.geometry import Box
     from popout.result import Subject
 
+_LOSS_WORTH_TELLING = 0.02
+
 
 @dataclass(frozen=True, kw_only=True)
 class Crop(Task):
-    """Crop a photo around its subject."""
+    """Crop a photo around its subject, and keep its faces."""
 
     name = "crop"
     prints_boxes = True
+    needs_faces = True
+    keeps_jpeg = True
 
     aspects: tuple[str, ...] = parameter(
         (), "The crop's shape, such as 9:16.", name="aspect", short="a", metavar="W:H"
@@ -34,15 +39,25 @@ class Crop(Task):
         None, "Crop tight, with this much around the subject. By default 5%.", metavar="PIXELS|N%"
     )
     favour_top: bool = parameter(
-        True, "Keep the head of a subject that is too tall, rather than most of its area."
+        True, "Keep the subject's faces, or else its top, rather than most of its area."
+    )
+    head: bool = parameter(False, "Frame head and shoulders, by default in a square.")
+    pad: str | None = parameter(
+        None,
+        "Where the subject would be cut, fit it all in and fill the rest with this.",
+        metavar="blur|COLOUR",
     )
 
     def __post_init__(self) -> None:
+        from popout.outputs.background import padding
         from popout.outputs.geometry import aspect_ratio, margin_pixels
 
         super().__post_init__()
-        if not (self.aspects or self.size or self.tight or self.margin):
-            raise SettingError("crop needs --aspect, --size or --tight")
+        if not (self.aspects or self.size or self.tight or self.margin or self.head):
+            raise SettingError("crop needs --aspect, --size, --tight or --head")
+        if self.head and (self.tight or self.margin is not None):
+            raise SettingError("--head frames the head, so it takes neither --tight nor --margin")
+        padding(self.pad)
         margin_pixels(self.margin or 0, 0)
         self.fixed_sizes()
         for aspect in self.aspects:
@@ -57,27 +72,50 @@ class Crop(Task):
         """The aspect of each crop, by its tag."""
         aspects = self.aspects or ([self.size] if self.size else [])
         tagged = {"_" + re.sub("[:X/]", "x", aspect.strip()): aspect for aspect in aspects}
-        return {**tagged} if tagged else {"_tight": None}
+        return {**tagged} if tagged else {"_head": "1:1"} if self.head else {"_tight": None}
 
     def _windows(self, subject: "Subject") -> "list[tuple[Box, str | None]]":
         """Each crop's box and aspect."""
         from popout.result import TIGHT_MARGIN
 
         tight, margin = self.tight or self.margin is not None, self.margin or TIGHT_MARGIN
-        return [
-            (subject.crop_box(each, tight=tight, margin=margin, favour_top=self.favour_top), each)
-            for each in self._shapes().values()
-        ]
+        box_of = partial(
+            subject.crop_box,
+            tight=tight,
+            margin=margin,
+            favour_top=self.favour_top,
+            head=self.head,
+            pad=self.pad is not None,
+        )
+        return [(box_of(aspect), aspect) for aspect in self._shapes().values()]
 
     @property
     def tags(self) -> tuple[str, ...]:
         return tuple(self._shapes())
 
     def pictures(self, subject: "Subject") -> "Iterator[Image]":
+        from popout.outputs.background import padding
         from popout.outputs.crop import cropped
 
-        return cropped(subject.photo, self._windows(subject), self.fixed_sizes().get("size"))
+        size, limit = self.fixed_sizes().get("size"), self.pipeline.max_megapixels
+        return cropped(subject.photo, self._windows(subject), size, padding(self.pad), limit)
 
     def _own_facts(self, subject: "Subject") -> Facts:
-        windows = self._windows(subject)
-        return {"crops": [{"aspect": aspect, "box": list(box)} for box, aspect in windows]}
+        crops = []
+        for box, aspect in self._windows(subject):
+            share, faces = subject.loss(box)
+            lost = {"share": round(share, 3), "faces": [list(face) for face in faces]}
+            crops.append({"aspect": aspect, "box": list(box), "lost": lost})
+        return {"crops": crops}
+
+    def warnings(self, subject: "Subject") -> list[str]:
+        faces = len(subject.faces)
+        warnings = ["no face was found to frame"] if self.head and not faces else []
+        for box, aspect in self._windows(subject):
+            share, cut = subject.loss(box)
+            lost = [f"{len(cut)} of {faces} faces" if faces > 1 else "the face"] if cut else []
+            if share >= _LOSS_WORTH_TELLING and not (self.head and faces):
+                lost.append(f"{share:.0%} of the subject")
+            if lost:
+                warnings.append(f"the {aspect or 'tight'} crop cuts {' and '.join(lost)}")
+        return warnings

@@ -4,18 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from popout.errors import SettingError
+from popout.errors import InputError, SettingError
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.locked_cache import locked_cache
 from popout.parameters import parameter
 from popout.storage.location import Location, parse_location
-from popout.tasks.base import Task
+from popout.tasks.base import Facts, Task
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
     from popout.io.photo import Source
     from popout.result import Subject
+
+MOST_SPLIT = 50
+_SOFT_ABOVE = 2
 
 
 def _word_or_file(text: str) -> str | Location:
@@ -48,10 +51,20 @@ class Cutout(Task):
         "Trim, and leave this much around the subject: pixels, or a share such as 5%.",
         metavar="PIXELS|N%",
     )
+    canvas: str | None = parameter(
+        None, "Centre the subject on a canvas of this size, such as 2000x2000.", metavar="WxH"
+    )
+    fill: str | None = parameter(
+        None, "How much of the canvas the subject spans. By default 85%.", metavar="N%"
+    )
+    shadow: bool = parameter(False, "Add a soft shadow where the subject meets the ground.")
+    split: bool = parameter(
+        False, "Give each object a picture of its own, trimmed or on the canvas."
+    )
 
     def __post_init__(self) -> None:
         from popout.outputs.background import backdrop, is_word
-        from popout.outputs.geometry import margin_pixels
+        from popout.outputs.geometry import fill_share, margin_pixels
 
         # Text is never taken for a file's name, since it may come from a request.
         if isinstance(self.background, str) and not is_word(self.background):
@@ -59,6 +72,31 @@ class Cutout(Task):
         super().__post_init__()
         backdrop(self._background())
         margin_pixels(self.margin or 0, 0)
+        fill_share(self._fill)
+        self.fixed_sizes()
+        if self.canvas is None and self.fill is not None:
+            raise SettingError("--fill is a share of the canvas, and needs --canvas")
+        if self.canvas is not None and (self.trim or self.margin is not None):
+            raise SettingError("--canvas takes neither --trim nor --margin; --fill sets its margin")
+
+    @property
+    def _fill(self) -> str:
+        from popout.outputs.placement import DEFAULT_FILL
+
+        return DEFAULT_FILL if self.fill is None else self.fill
+
+    def fixed_sizes(self) -> dict[str, tuple[int, int]]:
+        from popout.outputs.geometry import pixel_size
+
+        return {} if self.canvas is None else {"canvas": pixel_size(self.canvas)}
+
+    @property
+    def splits(self) -> bool:
+        return self.split
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(f"_{number + 1}" for number in range(MOST_SPLIT)) if self.split else ("",)
 
     def _background(self) -> "Source":
         given = self.background
@@ -69,8 +107,46 @@ class Cutout(Task):
         return isinstance(self.background, str) and self.background.lower() == "transparent"
 
     def pictures(self, subject: "Subject") -> "Iterator[Image]":
-        trim = self.trim or self.margin is not None
-        yield subject.cutout(self._background(), trim=trim, margin=self.margin or 0)
+        trim = self.trim or self.margin is not None or (self.split and self.canvas is None)
+        for part in self._parts(subject):
+            yield part.cutout(
+                self._background(),
+                trim=trim,
+                margin=self.margin or 0,
+                canvas=self.canvas,
+                fill=self._fill,
+                shadow=self.shadow,
+            )
+
+    def _parts(self, subject: "Subject") -> "Iterator[Subject]":
+        if self.split and (count := len(subject.objects)) > MOST_SPLIT:
+            raise InputError(
+                f"{subject.photo.name}: has {count} objects, and --split takes {MOST_SPLIT}; "
+                f"--keep {MOST_SPLIT} chooses the largest"
+            )
+        # One at a time, since each holds a matte of the photo's size.
+        parts, any_visible = subject.split()[:MOST_SPLIT] if self.split else [], False
+        while parts:
+            # Matting may find that a small piece of the map was nothing.
+            if (part := parts.pop(0)).alpha_image().getbbox():
+                any_visible = True
+                yield part
+        if not any_visible:
+            yield subject
+
+    def _enlargement(self, subject: "Subject") -> float:
+        """The greatest, if there are several pictures."""
+        if self.canvas is None:
+            return 1
+        return max(part.enlargement(self.canvas, self._fill) for part in self._parts(subject))
+
+    def _own_facts(self, subject: "Subject") -> Facts:
+        scale = {"enlargement": round(self._enlargement(subject), 2)} if self.canvas else {}
+        return super()._own_facts(subject) | scale
+
+    def warnings(self, subject: "Subject") -> list[str]:
+        times = self._enlargement(subject)
+        return [f"enlarged {times:.1f} times for the canvas"] if times > _SOFT_ABOVE else []
 
 
 @locked_cache

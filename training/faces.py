@@ -1,0 +1,253 @@
+"""Fits the face finder: a small head on the frozen backbone `compact`.
+
+`training.face_teacher` finds the faces of a part of DUTS-TR. The backbone's features of zoomed,
+flipped and tiled views of those photos are computed once, and the head learns from them.
+
+Run: python -m training.faces DUTS-TR --work FOLDER
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from popout.arrays import Bytes, Floats
+from popout.networks.faces import SIDE, STRIDE
+from popout.networks.hardware import Hardware
+from popout.networks.shipped import shipped_network
+from popout.threads import available_threads
+from training import duts
+from training.dinov2_cache import cached_tokens
+from training.duts import Pair
+from training.face_teacher import Faces, radii, taught_faces
+from training.graphs import WEIGHTS_FOLDER
+from training.networks.export import export
+from training.networks.layers import dense, doubled, pointwise
+from training.networks.muon import Muon
+
+# In name order, these pairs hold nearly all of the animals. Every second one is used.
+WITH_ANIMALS = 5200
+# ImageNet's classes of hats, sunglasses and the like, which are often portraits.
+PORTRAITS = (
+    *("n02807133", "n03124170", "n03125729", "n03476991", "n03494278", "n03814639", "n03942813"),
+    *("n04209133", "n04259630", "n04356056", "n04357314", "n04371430", "n10148035"),
+)
+# Its classes of bowls, mugs, purses, appliances and food, which are taken to show no face.
+THINGS = ("n037755", "n037973", "n03950", "n04004", "n04026", "n04074", "n04131", "n042546", "n07")
+VIEWS_PER_PHOTO = 2.4
+EPOCHS, BATCH, RATE = 5, 16, 8e-3
+SURE = 0.6
+CORE_RADIUS = 0.6
+CELLS = SIDE // STRIDE
+STAGES = ((40, 2 * CELLS), (112, CELLS), (160, CELLS // 2))
+VIEW = np.dtype(
+    [
+        *((f"stage{channels}", np.float16, (side, side, channels)) for channels, side in STAGES),
+        ("target", np.float16, (7, CELLS, CELLS)),
+    ]
+)
+
+Example = tuple[Pair, Faces]
+
+
+class FaceHead(nn.Module):
+    """For each cell: a face's logit, the offset of its centre and the log of its size, in cells."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.coarse = nn.Sequential(pointwise(160, 256), nn.ReLU(), pointwise(256, 64), nn.ReLU())
+        self.context = nn.Sequential(dense(64, 64), pointwise(64, 96))
+        self.middle = pointwise(112, 96)
+        self.fine = nn.Sequential(nn.Conv2d(40, 96, 2, stride=2, bias=False), nn.BatchNorm2d(96))
+        self.merge = nn.Sequential(nn.ReLU(), pointwise(96, 56), nn.ReLU())
+        self.blocks = nn.ModuleList(dense(56, 56) for _ in range(3))
+        self.answer = nn.Conv2d(56, 5, 1)
+        self.answer.bias = nn.Parameter(torch.tensor([-4.0, 0, 0, 1, 1]))
+
+    def forward(self, stride8: Tensor, stride16: Tensor, stride32: Tensor) -> Tensor:
+        context = doubled(self.context(self.coarse(stride32)))
+        x = self.merge(context + self.middle(stride16) + self.fine(stride8))
+        for block in self.blocks:
+            x = x + block(x)
+        answer: Tensor = self.answer(x)
+        return answer
+
+
+def taught_examples(pairs: list[Pair], work: Path) -> list[Example]:
+    animals = pairs[:WITH_ANIMALS:2]
+    rest = sorted(set(pairs) - set(animals), key=lambda pair: pair.image_path)
+    people = [pair for pair in rest if pair.image_path.name.startswith(PORTRAITS)]
+    things = [pair for pair in rest if pair.image_path.name.startswith(THINGS)][::3]
+    file = work / "faces-taught.npz"
+    if not file.exists():
+        tokens = [
+            each
+            for name, group in {"animals": animals, "people": people}.items()
+            if group
+            for each in cached_tokens(group, work / f"tokens-faces-{name}.npy")[: len(group)]
+        ]
+        np.savez(file, *taught_faces([*animals, *people], tokens))
+    with np.load(file) as taught:
+        faces = [*taught.values(), *[np.zeros((0, 5), np.float32)] * len(things)]
+    return list(zip([*animals, *people, *things], faces, strict=True))
+
+
+def _view(example: Example, side: int, random: np.random.Generator) -> tuple[Bytes, Faces]:
+    """A square of a photo, which is often a close-up of a face, and the faces in it."""
+    photo, faces = np.asarray(cv2.imread(str(example[0].image_path))[..., ::-1]), example[1]
+    size = np.array(photo.shape[1::-1])
+    span = size.min() * random.uniform(0.6, 1.1)
+    centre = size * random.uniform(0.3, 0.7, 2)
+    if len(faces):
+        face = faces[random.choice(len(faces), p=faces[:, 4] / faces[:, 4].sum())]
+        extent = (face[2:4] - face[:2]).max()
+        if side == SIDE and random.random() < 0.3:
+            span = np.clip(extent * random.uniform(1.15, 3.5), 0.35 * size.min(), size.min())
+        centre = (face[:2] + face[2:4]) / 2 + random.uniform(-0.5, 0.5, 2) * max(span - extent, 0)
+    spans = np.minimum(span * random.uniform(0.92, 1.08, 2), size).astype(int)
+    left, top = np.clip(centre - spans / 2, 0, size - spans).astype(int)
+    photo = photo[top : top + spans[1], left : left + spans[0]]
+    smoothing = cv2.INTER_AREA if spans.max() > 1.5 * side else cv2.INTER_LINEAR
+    photo = np.asarray(cv2.resize(photo, (side, side), interpolation=smoothing))
+    boxes = (faces[:, :4] - [left, top, left, top]) * np.tile(side / spans, 2)
+    if random.random() < 0.5:
+        photo, boxes = photo[:, ::-1], boxes[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [side, 0, side, 0]
+    seen = boxes.clip(0, side)
+    share = np.prod((seen[:, 2:] - seen[:, :2]) / (boxes[:, 2:] - boxes[:, :2]), axis=1)
+    # What is left of a face at the edge counts neither way.
+    faces = np.column_stack([seen, faces[:, 4] * (share > 0.6)])[share > 0.1]
+    return _recoloured(photo, random), faces.astype(np.float32)
+
+
+def _recoloured(photo: Bytes, random: np.random.Generator) -> Bytes:
+    saturation = 0 if random.random() < 0.1 else random.uniform(0.7, 1.2)
+    mixing = saturation * np.eye(3) + (1 - saturation) / 3
+    gains = random.uniform(0.6, 1.15) * random.uniform(0.93, 1.07, (3, 1))
+    return np.asarray(cv2.transform(np.ascontiguousarray(photo), mixing * gains))
+
+
+def _tiled(views: Sequence[tuple[Bytes, Faces]]) -> tuple[Bytes, Faces]:
+    """Four views of half the side as one, since DUTS has few groups and few small faces."""
+    photos, faces = zip(*views, strict=True)
+    corners = np.array([[x, y, x, y, 0] for y in (0, 1) for x in (0, 1)], np.float32) * SIDE / 2
+    moved = [each + corner for each, corner in zip(faces, corners, strict=True)]
+    return np.vstack([np.hstack(photos[:2]), np.hstack(photos[2:])]), np.concatenate(moved)
+
+
+def _target(faces: Faces) -> Floats:
+    """Planes: whether a cell is in a face's core, its weight in that, its weight in a box, the box.
+
+    The rim of a face, and a face that the teacher doubts, count neither as face nor as none.
+    """
+    target = np.zeros((7, CELLS, CELLS), np.float32)
+    target[1] = 1
+    if not len(faces):
+        return target
+    centres = (np.arange(CELLS, dtype=np.float32) + 0.5) * STRIDE
+    distances = radii(faces, centres, centres)
+    for index, (face, radius) in enumerate(zip(faces, distances, strict=True)):
+        own = distances.argmin(axis=0) == index
+        core = own & (radius <= max(CORE_RADIUS, radius.min()))
+        inside = core | (own & (radius < 1.15))
+        target[1, inside] = 0
+        if face[4] >= SURE and core.any():
+            # A large face has many cells, but should not count for as many small ones.
+            target[0, core], target[1, core] = 1, 4 / core.sum() ** 0.5
+            nearness = np.exp(-(radius[inside] ** 2 - radius.min() ** 2))
+            target[2, inside] = nearness / nearness.sum()
+            target[3:, inside] = face[:4, None] / STRIDE
+    return target
+
+
+def cached_views(examples: list[Example], path: Path) -> NDArray[np.void]:
+    """Features and targets. Each view has a seed of its own, so a run can stop anywhere."""
+    count = int(VIEWS_PER_PHOTO * len(examples))
+    views = np.lib.format.open_memmap(path, "r+" if path.exists() else "w+", VIEW, (count,))
+    backbone = shipped_network("compact", Hardware(threads=available_threads()))
+    with_faces = [example for example in examples if (example[1][:, 4] >= SURE).any()]
+    # Every photo once, and then those with faces.
+    order = [*examples, *(with_faces * count)[: count - len(examples)]]
+    for index in np.flatnonzero(~views["target"].any(axis=(1, 2, 3))):
+        random = np.random.default_rng(index)
+        if index >= len(examples) and random.random() < 0.25:
+            chosen = (order[each] for each in random.integers(len(order), size=4))
+            photo, faces = _tiled([_view(each, SIDE // 2, random) for each in chosen])
+        else:
+            photo, faces = _view(order[index], SIDE, random)
+        stages = [stage[0].transpose(1, 2, 0) for stage in backbone(photo=photo[None])[1:]]
+        views[index] = (*(torch.from_numpy(each).half().numpy() for each in stages), _target(faces))
+    return views
+
+
+def _loss(answer: Tensor, target: Tensor) -> Tensor:
+    """Cross-entropy of the cores, and the generalised IoU (Rezatofighi et al. 2019) of boxes."""
+    presence = functional.binary_cross_entropy_with_logits(
+        answer[:, 0], target[:, 0], target[:, 1], reduction="sum"
+    )
+    view, row, column = torch.nonzero(target[:, 2], as_tuple=True)
+    found, true = answer[view, 1:, row, column], target[view, 3:, row, column]
+    centre, half = torch.stack([column, row], 1) + 0.5 + found[:, :2], found[:, 2:].exp() / 2
+    starts, ends = (
+        torch.stack([centre - half, true[:, :2]]),
+        torch.stack([centre + half, true[:, 2:]]),
+    )
+    shared = (ends.amin(0) - starts.amax(0)).clamp(min=0).prod(1)
+    union = (ends - starts).prod(2).sum(0) - shared
+    hull = (ends.amax(0) - starts.amin(0)).prod(1)
+    misfit = (2 - shared / union - union / hull) @ target[view, 2, row, column]
+    return (presence + 12 * misfit) / len(answer)
+
+
+def fit(views: NDArray[np.void], checkpoint: Path) -> FaceHead:
+    torch.manual_seed(0)
+    head = FaceHead().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser = Muon(head, RATE, weight_decay=0.1)
+    done = 0
+    if checkpoint.exists():
+        weights, state, done = torch.load(checkpoint)
+        head.load_state_dict(weights)
+        optimiser.load_state_dict(state)
+    for epoch in range(done, EPOCHS):
+        order = np.random.default_rng(epoch).permutation(len(views))
+        batches, total = np.array_split(order, -(-len(order) // BATCH)), 0.0
+        for step, batch in enumerate(batches):
+            progress = (epoch + (step + 0.5) / len(batches)) / EPOCHS
+            for group in optimiser.param_groups:
+                group["lr"] = RATE * min(progress / 0.02, 1 - progress)
+            *stages, target = (torch.from_numpy(views[name][batch]).float() for name in VIEW.names)
+            loss = _loss(head(*(stage.permute(0, 3, 1, 2) for stage in stages)), target)
+            optimiser.zero_grad()
+            torch.autograd.backward(loss)
+            optimiser.step()
+            total += loss.item()
+        unfinished = checkpoint.with_suffix(".part")
+        torch.save((head.state_dict(), optimiser.state_dict(), epoch + 1), unfinished)
+        unfinished.replace(checkpoint)
+        print(f"epoch {epoch + 1}/{EPOCHS}: loss {total / len(batches):.3f}", flush=True)
+    fitted: FaceHead = head
+    return fitted
+
+
+def main() -> None:
+    parser = duts.parser(__doc__)
+    parser.add_argument("--work", type=Path, required=True, help="for caches and checkpoints")
+    parser.add_argument("--output", type=Path, default=WEIGHTS_FOLDER / "faces.onnx")
+    arguments = parser.parse_args()
+    work = arguments.work
+    work.mkdir(parents=True, exist_ok=True)
+    examples = taught_examples(duts.split(arguments.duts)[0], work)
+    head = fit(cached_views(examples, work / "faces-views.npy"), work / "faces.pt")
+    inputs = {
+        f"stride{SIDE // side}": torch.zeros(1, channels, side, side) for channels, side in STAGES
+    }
+    free_axes = {name: {2: f"rows_{name}", 3: f"columns_{name}"} for name in inputs}
+    export(head, inputs, str(arguments.output.resolve()), free_axes=free_axes)
+
+
+if __name__ == "__main__":
+    main()
