@@ -8,6 +8,7 @@ from PIL import Image
 import popout
 from popout import Box, Subject
 from popout.io.photo import Photo
+from popout.networks import faces
 from popout.outputs.faces import FaceFinder
 from popout.outputs.geometry import holds
 
@@ -27,6 +28,13 @@ def test_the_astronauts_face_is_found_and_kept_by_any_method(method):
     assert holds(EYES_TO_MOUTH, Box(*subject.focus, *subject.focus))
     for aspect in ("16:9", "9:16", "3:1"):
         assert holds(subject.crop_box(aspect), subject.faces[0])
+
+
+def test_a_doubtful_face_must_be_seen_in_the_mirror_too(monkeypatch):
+    sure, twice, once = [0, 0, 10, 10, 0.999], [20, 0, 30, 10, 0.9], [40, 0, 50, 10, 0.9]
+    looks = iter([[sure, twice, once], [[70, 0, 80, 10, 0.9]]])
+    monkeypatch.setattr(faces, "_candidates", lambda *_: np.array(next(looks)))
+    assert faces.find_faces(np.zeros((10, 100, 3), np.uint8), None).tolist() == [sure, twice]
 
 
 def test_a_cup_has_no_face():

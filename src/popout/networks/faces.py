@@ -11,6 +11,8 @@ from popout.networks.shipped import shipped_network
 SIDE = 256
 STRIDE = 16
 LEAST_SCORE = 0.85
+# A face that scores less must be found in the mirror image too, which halves the false ones.
+_BEYOND_DOUBT = 0.99
 # Cells vote for one face if their boxes share this much of the smaller.
 SAME_FACE = 0.5
 _LEAST_VOTE = 0.3
@@ -23,6 +25,16 @@ def find_faces(rgb: Bytes, hardware: Hardware) -> Floats:
 
     The picture is seen with about `SIDE` squared pixels, in its own proportions.
     """
+    faces = _candidates(rgb, hardware)
+    confirmed = faces[:, 4] >= _BEYOND_DOUBT
+    if not confirmed.all():
+        mirrored = _candidates(np.ascontiguousarray(rgb[:, ::-1]), hardware)
+        mirrored[:, [0, 2]] = rgb.shape[1] - mirrored[:, [2, 0]]
+        confirmed |= [(overlaps(mirrored, face) > SAME_FACE).any() for face in faces]
+    return faces[confirmed]
+
+
+def _candidates(rgb: Bytes, hardware: Hardware) -> Floats:
     size = np.array(rgb.shape[1::-1])
     cells = np.rint(size * SIDE / np.sqrt(size.prod()) / _COARSEST_STRIDE)
     width, height = cells.clip(2, _MOST_CELLS).astype(int) * _COARSEST_STRIDE
