@@ -1,6 +1,8 @@
-"""Train the fitted part of the `best` method and write it into the package."""
+"""Train the fitted part of the `best` method on DUTS-TR. `training.best_scenes` follows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -8,10 +10,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 from popout.detectors.best import EDGE_PIXELS_PER_PATCH
 from training import duts
-from training.blanks import Blank, with_blanks
+from training.blanks import with_blanks
 from training.dinov2_cache import GRID, LEVELS_PER_UNIT, cached_tokens
 from training.graphs import TOKEN_WIDTH
 from training.networks import loop
@@ -19,6 +21,7 @@ from training.networks.export import export
 from training.networks.muon import Muon
 from training.networks.transfer_head import TransferHead
 
+GRAPH = "best-duts.onnx"
 EPOCHS = 5
 STEADY_EPOCHS = 1
 RATE = 2e-3
@@ -34,7 +37,7 @@ def _piece(corner: Sequence[int], cells_per_patch: int) -> tuple[slice, ...]:
     )
 
 
-def _piece_on_outline(mask: Bytes, random: np.random.Generator) -> NDArray[np.int64]:
+def _piece_on_outline(mask: UInt8Array, random: np.random.Generator) -> NDArray[np.int64]:
     """The top left patch of a piece around a random point of the outline."""
     shares = cv2.resize(mask, (GRID, GRID), interpolation=cv2.INTER_AREA)
     outline = np.argwhere((shares > 0) & (shares < 255))
@@ -47,83 +50,101 @@ def _pieces(grids: Tensor, corners: Sequence[Sequence[int]], cells_per_patch: in
     return torch.stack(cut).contiguous(memory_format=torch.channels_last)
 
 
+@dataclass(frozen=True)
+class Example:
+    source: duts.Labelled
+    tokens: NDArray[np.int8]
+
+
+def with_tokens(sources: Sequence[duts.Labelled], cache: Path) -> list[Example]:
+    return list(map(Example, sources, cached_tokens(sources, cache)))
+
+
 def _batch(
-    examples: Sequence[duts.Pair | Blank],
-    tokens: NDArray[np.int8],
-    indices: Sequence[int],
-    device: str,
-) -> tuple[Tensor, Tensor, list[Bytes], list[Bytes]]:
+    examples: Sequence[Example], device: str
+) -> tuple[Tensor, Tensor, list[UInt8Array], list[UInt8Array]]:
     """Class tokens, patch tokens, photos and masks."""
     class_tokens, patches = (
-        torch.from_numpy(tokens[indices, part]).to(device).float().div_(LEVELS_PER_UNIT)
+        torch.from_numpy(np.stack([one.tokens[part] for one in examples]))
+        .to(device)
+        .float()
+        .div_(LEVELS_PER_UNIT)
         for part in (0, slice(1, None))
     )
-    pairs = [[cv2.resize(one, (SIDE, SIDE)) for one in examples[at].load()] for at in indices]
+    pairs = [
+        [cv2.resize(picture, (SIDE, SIDE)) for picture in one.source.load()] for one in examples
+    ]
     photos, masks = map(list, zip(*pairs, strict=True))
     return class_tokens, patches.unflatten(1, (GRID, GRID)), photos, masks
 
 
-def ship(network: TransferHead) -> None:
-    inputs = {
+def batch_loss(
+    network: TransferHead, examples: Sequence[Example], random: np.random.Generator, device: str
+) -> Tensor:
+    class_tokens, patches, photos, masks = _batch(examples, device)
+    descriptors = network.descriptors(class_tokens, patches)
+    transferred = network.transfer(descriptors)
+    corners = [_piece_on_outline(mask, random).tolist() for mask in masks]
+    photo_pieces, mask_pieces = (
+        [one[_piece(at, EDGE_PIXELS_PER_PATCH)] for one, at in zip(pictures, corners, strict=True)]
+        for pictures in (photos, masks)
+    )
+    fine = network.with_edges(
+        _pieces(descriptors, corners, 1),
+        _pieces(transferred, corners, 2),
+        torch.from_numpy(np.stack(photo_pieces)).to(device),
+    )
+    return loop.mask_loss(transferred, masks) + loop.mask_loss(fine, mask_pieces)
+
+
+def validation_loss(network: TransferHead, examples: Sequence[Example], device: str) -> float:
+    losses = []
+    for indices in loop.batches(len(examples)):
+        *inputs, photos, masks = _batch([examples[index] for index in indices], device)
+        logits = network(*inputs, torch.from_numpy(np.stack(photos)).to(device))
+        losses.append(loop.mask_loss(logits, masks).item())
+    return float(np.mean(losses))
+
+
+def sample_inputs() -> dict[str, Tensor]:
+    return {
         "class_token": torch.zeros(1, TOKEN_WIDTH),
         "patches": torch.zeros(1, GRID, GRID, TOKEN_WIDTH),
         "photo": torch.zeros((1, SIDE, SIDE, 3), dtype=torch.uint8),
     }
+
+
+def write_graph(network: TransferHead, path: Path) -> None:
     free_axes = {
         "patches": {1: "rows", 2: "columns"},
         "photo": {1: "height", 2: "width"},
         "logits": {2: "half_height", 3: "half_width"},
     }
-    export(network, inputs, "best.onnx", free_axes=free_axes)
+    export(network, sample_inputs(), path, free_axes=free_axes)
 
 
 def main() -> None:
-    arguments = loop.parse_arguments(__doc__)
-    device = arguments.device
+    arguments = loop.parse_arguments(duts.parser(__doc__, work=True))
+    device, work = arguments.device, arguments.work
     training, validation = duts.split(arguments.duts)
-    examples = with_blanks(training)
-    tokens = cached_tokens(examples, arguments.work / "tokens-training.npy")
-    validation_tokens = cached_tokens(validation, arguments.work / "tokens-validation.npy")
+    examples = with_tokens(with_blanks(training), work / "tokens-training.npy")
+    held_out = with_tokens(validation, work / "tokens-validation.npy")
     network = TransferHead().to(device, memory_format=torch.channels_last)
 
-    def batch_loss(epoch: int, indices: Sequence[int], random: np.random.Generator) -> Tensor:
-        class_tokens, patches, photos, masks = _batch(examples, tokens, indices, device)
-        descriptors = network.descriptors(class_tokens, patches)
-        transferred = network.transfer(descriptors)
-        corners = [_piece_on_outline(mask, random).tolist() for mask in masks]
-        photo_pieces, mask_pieces = (
-            [
-                one[_piece(at, EDGE_PIXELS_PER_PATCH)]
-                for one, at in zip(pictures, corners, strict=True)
-            ]
-            for pictures in (photos, masks)
-        )
-        fine = network.with_edges(
-            _pieces(descriptors, corners, 1),
-            _pieces(transferred, corners, 2),
-            torch.from_numpy(np.stack(photo_pieces)).to(device),
-        )
-        return loop.mask_loss(transferred, masks) + loop.mask_loss(fine, mask_pieces)
-
-    def validate(epoch: int) -> float:
-        losses = []
-        for indices in loop.batches(len(validation)):
-            *inputs, photos, masks = _batch(validation, validation_tokens, indices, device)
-            logits = network(*inputs, torch.from_numpy(np.stack(photos)).to(device))
-            losses.append(loop.mask_loss(logits, masks).item())
-        return float(np.mean(losses))
+    def losses(epoch: int, random: np.random.Generator) -> Iterator[Tensor]:
+        for indices in loop.shuffled(len(examples), random):
+            yield batch_loss(network, [examples[index] for index in indices], random, device)
 
     loop.train(
         network,
         Muon(network, RATE, WEIGHT_DECAY),
-        batch_loss,
-        examples=len(examples),
-        epochs=EPOCHS,
-        steady_epochs=STEADY_EPOCHS,
-        validate=validate,
-        checkpoint=arguments.work / "best.pt",
+        losses,
+        loop.Schedule(EPOCHS, STEADY_EPOCHS, loop.steps_of_pass(len(examples))),
+        lambda: validation_loss(network, held_out, device),
+        work / "best-duts.pt",
+        arguments.steps,
     )
-    ship(network)
+    write_graph(network, work / GRAPH)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 from training.duts import Pair
 
 PAIRS_PER_BLANK = 40
@@ -19,14 +19,14 @@ class Blank:
     seed: int
     source: Pair
 
-    def load(self) -> tuple[Bytes, Bytes]:
+    def load(self) -> tuple[UInt8Array, UInt8Array]:
         random = np.random.default_rng(self.seed)
         picture = self._background(random) if self.seed % 2 else None
         if picture is None:
             picture = _synthetic_surface(random)
         return picture, np.zeros(picture.shape[:2], np.uint8)
 
-    def _background(self, random: np.random.Generator) -> Bytes | None:
+    def _background(self, random: np.random.Generator) -> UInt8Array | None:
         """A small piece of the source's background, mirrored into a texture."""
         image, mask = self.source.load()
         side = min(int(random.integers(24, 72)), *mask.shape)
@@ -39,7 +39,7 @@ class Blank:
         return None
 
 
-def _synthetic_surface(random: np.random.Generator) -> Bytes:
+def _synthetic_surface(random: np.random.Generator) -> UInt8Array:
     """A flat colour or a gradient, sometimes with stripes or grain."""
     rows, columns = np.indices((BLANK_SIDE, BLANK_SIDE))[..., None] / BLANK_SIDE
     angle = random.integers(8) * np.pi / 4 if random.random() < 0.7 else random.uniform(0, 7)

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from popout.networks.dinov2 import load_dinov2
 from popout.networks.dinov2_tensors import PATCH
 from popout.networks.hardware import Hardware, available_threads
-from training.blanks import Blank
-from training.duts import Pair
+from training.duts import Labelled
 from training.graphs import TOKEN_WIDTH
 
 GRID = 22
@@ -20,7 +19,7 @@ LEVELS_PER_UNIT = 8
 SAVE_EVERY = 200
 
 
-def cached_tokens(examples: Sequence[Pair | Blank], path: Path) -> NDArray[np.int8]:
+def cached_tokens(examples: Sequence[Labelled], path: Path) -> NDArray[np.int8]:
     """Tokens times `LEVELS_PER_UNIT`, from the int8 graph that users run. Resumable."""
     progress = path.with_suffix(".done")
     done = int(progress.read_text()) if progress.exists() else 0

@@ -3,11 +3,12 @@
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from PIL import Image
 
-from popout.arrays import Bools, Bytes
+from popout.arrays import BoolArray, UInt8Array
 from popout.features.maps import resized
 from popout.io.photo import Photo
 from popout.scene import Scene
@@ -15,17 +16,21 @@ from popout.scene import Scene
 VALIDATION_STRIDE = 20
 
 
+class Labelled(Protocol):
+    def load(self) -> tuple[UInt8Array, UInt8Array]:
+        """The RGB photo and its 0..255 mask."""
+
+
 @dataclass(frozen=True)
 class Pair:
     image_path: Path
     mask_path: Path
 
-    def load(self) -> tuple[Bytes, Bytes]:
-        """The RGB photo and its 0..255 mask."""
+    def load(self) -> tuple[UInt8Array, UInt8Array]:
         with Image.open(self.image_path) as image, Image.open(self.mask_path) as mask:
             return np.array(image.convert("RGB")), np.array(mask.convert("L"))
 
-    def scene(self) -> tuple[Scene, Bools]:
+    def scene(self) -> tuple[Scene, BoolArray]:
         """The photo and its mask at working size."""
         image, mask = self.load()
         scene = Scene(Photo(image))
@@ -33,7 +38,11 @@ class Pair:
 
 
 def parser(
-    description: str | None, *, stride: int | None = None, output: Path | None = None
+    description: str | None,
+    *,
+    stride: int | None = None,
+    output: Path | None = None,
+    work: bool = False,
 ) -> argparse.ArgumentParser:
     """The command line of a script that takes the folder, as `duts`.
 
@@ -45,6 +54,10 @@ def parser(
         arguments.add_argument("--stride", type=int, default=stride, help="use every so many pairs")
     if output:
         arguments.add_argument("--output", type=Path, default=output, help="instead of the package")
+    if work:
+        arguments.add_argument(
+            "--work", type=Path, required=True, help="for all that is not shipped"
+        )
     return arguments
 
 

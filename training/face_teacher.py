@@ -16,7 +16,7 @@ from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.features.maps import resized
 from popout.features.odds import sigmoid
 from popout.networks.dinov2_tensors import WIDTH
@@ -30,7 +30,7 @@ CORE_RADIUS = 0.55
 FAINTEST = 0.25
 
 Tokens = NDArray[np.int8]
-Faces = Floats
+Faces = FloatArray
 """A row for each face: left, top, right and bottom in pixels, and how sure it is."""
 
 
@@ -41,7 +41,7 @@ def labelled_faces() -> dict[str, Faces]:
     }
 
 
-def radii(faces: Faces, xs: Floats, ys: Floats) -> Floats:
+def radii(faces: Faces, xs: FloatArray, ys: FloatArray) -> FloatArray:
     """For each face, row and column: 0 at its centre and 1 on the ellipse within its box."""
     left, top, right, bottom = faces.T[:4, :, None, None]
     across = (2 * xs - left - right) / (right - left)
@@ -95,7 +95,7 @@ def _fitted(tokens: Sequence[Tokens], targets: Tensor) -> Probe:
     return probe.eval()
 
 
-def _boxes(logits: Floats, size: tuple[int, int]) -> Faces:
+def _boxes(logits: FloatArray, size: tuple[int, int]) -> Faces:
     """Each piece of the map is a face, or is shared out among its cores if it has several."""
     inside, core = (sigmoid(resized(plane, (FINE, FINE))) for plane in logits)
     count, pieces = cv2.connectedComponents((inside > FAINTEST).view(np.uint8))

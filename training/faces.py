@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.networks.faces import SIDE, STRIDE
 from popout.networks.hardware import Hardware
 from popout.networks.shipped import shipped_network
@@ -97,7 +97,7 @@ def taught_examples(pairs: list[Pair], work: Path) -> list[Example]:
     return list(zip([*animals, *people, *things], faces, strict=True))
 
 
-def _view(example: Example, side: int, random: np.random.Generator) -> tuple[Bytes, Faces]:
+def _view(example: Example, side: int, random: np.random.Generator) -> tuple[UInt8Array, Faces]:
     """A square of a photo, which is often a close-up of a face, and the faces in it."""
     photo, faces = np.asarray(cv2.imread(str(example[0].image_path))[..., ::-1]), example[1]
     size = np.array(photo.shape[1::-1])
@@ -124,14 +124,14 @@ def _view(example: Example, side: int, random: np.random.Generator) -> tuple[Byt
     return _recoloured(photo, random), faces.astype(np.float32)
 
 
-def _recoloured(photo: Bytes, random: np.random.Generator) -> Bytes:
+def _recoloured(photo: UInt8Array, random: np.random.Generator) -> UInt8Array:
     saturation = 0 if random.random() < 0.1 else random.uniform(0.7, 1.2)
     mixing = saturation * np.eye(3) + (1 - saturation) / 3
     gains = random.uniform(0.6, 1.15) * random.uniform(0.93, 1.07, (3, 1))
     return np.asarray(cv2.transform(np.ascontiguousarray(photo), mixing * gains))
 
 
-def _tiled(views: Sequence[tuple[Bytes, Faces]]) -> tuple[Bytes, Faces]:
+def _tiled(views: Sequence[tuple[UInt8Array, Faces]]) -> tuple[UInt8Array, Faces]:
     """Four views of half the side as one, since DUTS has few groups and few small faces."""
     photos, faces = zip(*views, strict=True)
     corners = np.array([[x, y, x, y, 0] for y in (0, 1) for x in (0, 1)], np.float32) * SIDE / 2
@@ -139,7 +139,7 @@ def _tiled(views: Sequence[tuple[Bytes, Faces]]) -> tuple[Bytes, Faces]:
     return np.vstack([np.hstack(photos[:2]), np.hstack(photos[2:])]), np.concatenate(moved)
 
 
-def _target(faces: Faces) -> Floats:
+def _target(faces: Faces) -> FloatArray:
     """Planes: whether a cell is in a face's core, its weight in that, its weight in a box, the box.
 
     The rim of a face, and a face that the teacher doubts, count neither as face nor as none.
@@ -234,9 +234,7 @@ def fit(views: NDArray[np.void], checkpoint: Path) -> FaceHead:
 
 
 def main() -> None:
-    parser = duts.parser(__doc__)
-    parser.add_argument("--work", type=Path, required=True, help="for caches and checkpoints")
-    parser.add_argument("--output", type=Path, default=WEIGHTS_FOLDER / "faces.onnx")
+    parser = duts.parser(__doc__, output=WEIGHTS_FOLDER / "faces.onnx", work=True)
     arguments = parser.parse_args()
     work = arguments.work
     work.mkdir(parents=True, exist_ok=True)
@@ -246,7 +244,7 @@ def main() -> None:
         f"stride{SIDE // side}": torch.zeros(1, channels, side, side) for channels, side in STAGES
     }
     free_axes = {name: {2: f"rows_{name}", 3: f"columns_{name}"} for name in inputs}
-    export(head, inputs, str(arguments.output.resolve()), free_axes=free_axes)
+    export(head, inputs, arguments.output, free_axes=free_axes)
 
 
 if __name__ == "__main__":

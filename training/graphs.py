@@ -1,6 +1,6 @@
 """Writes the graphs that need no training, so that running popout needs no `onnx` package.
 
-They are DINOv2 without its weights, in int8 and in float32, and the backbone of `fast`.
+They are DINOv2 without its weights, in int8 and in float32.
 
 Run: python -m training.graphs
 """
@@ -96,18 +96,12 @@ def dinov2(tensors: Tensors) -> onnx.ModelProto:
     )
 
 
-def backbone() -> onnx.ModelProto:
-    whole = onnx.utils.Extractor(onnx.load(WEIGHTS_FOLDER / "fast.onnx"))
-    return whole.extract_model(["photo"], list(BACKBONE_TAPS))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, default=WEIGHTS_FOLDER, help="a folder")
     folder = parser.parse_args().output
     published = load_file(hub.dinov2_weights())
     graphs = {
-        "compact": backbone(),
         "dinov2-int8": dinov2(graph_tensors(published.get, int8=True)),
         "dinov2-float32": dinov2(graph_tensors(published.get, int8=False)),
     }

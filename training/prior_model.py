@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.features.histograms import region_means
 from popout.refinement.appearance import region_appearance
 from popout.refinement.local import FLAT, SHRINK, LocalRefiner
@@ -27,7 +27,7 @@ REGIONS_PER_PRIOR = 70
 HIDDEN_UNITS = 48
 
 
-def _on_raw_inputs(weights: np.ndarray, bias: np.ndarray, scaler: StandardScaler) -> Floats:
+def _on_raw_inputs(weights: np.ndarray, bias: np.ndarray, scaler: StandardScaler) -> FloatArray:
     """A layer with the standardisation of its inputs folded in, and its bias as the last row."""
     scaled = weights / scaler.scale_[:, None]
     return np.vstack([scaled, bias - scaler.mean_ @ scaled]).astype(np.float32)

@@ -26,7 +26,7 @@ import torch
 from PIL import Image
 from transformers import Sam2Model
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 
 PROMPTS = Path(__file__).with_name("product_prompts.json")
 MODEL = "facebook/sam2.1-hiera-small"
@@ -54,7 +54,7 @@ class Segmenter:
             torch.save([level.half() for level in levels], cache)
         self.embedding = [level.float() for level in torch.load(cache)]
 
-    def __call__(self, step: Step) -> Bytes:
+    def __call__(self, step: Step) -> UInt8Array:
         prompt = {"input_boxes": self._in_square(step["box"]).reshape(1, 1, 4)}
         on, off = step.get("on", []), step.get("off", [])
         if on or off:
@@ -75,11 +75,11 @@ class Segmenter:
         return torch.tensor((np.reshape(points, (-1, 2)) - start) / (end - start) * SIDE).float()
 
 
-def blank(size: tuple[int, int]) -> Bytes:
+def blank(size: tuple[int, int]) -> UInt8Array:
     return np.zeros((size[1] * FINE, size[0] * FINE), np.uint8)
 
 
-def flooded(photo: Image.Image, step: Step) -> Bytes:
+def flooded(photo: Image.Image, step: Step) -> UInt8Array:
     fine = cv2.resize(np.asarray(photo), None, fx=FINE, fy=FINE, interpolation=cv2.INTER_CUBIC)
     region = blank(photo.size)
     within = (step["within"],) * 3
@@ -92,19 +92,19 @@ def flooded(photo: Image.Image, step: Step) -> Bytes:
     return region
 
 
-def drawn(size: tuple[int, int], step: Step) -> Bytes:
+def drawn(size: tuple[int, int], step: Step) -> UInt8Array:
     points = np.rint(np.multiply(step.get("line") or step["polygon"], FINE)).astype(np.int32)
     if "polygon" in step:
         return cv2.fillPoly(blank(size), [points], 1)
     return cv2.polylines(blank(size), [points], False, 1, round(step["width"] * FINE))
 
 
-def without_specks(region: Bytes) -> Bytes:
+def without_specks(region: UInt8Array) -> UInt8Array:
     _, labels, statistics, _ = cv2.connectedComponentsWithStats(region)
     return region & (statistics[:, cv2.CC_STAT_AREA] >= SPECK_PIXELS * FINE**2)[labels]
 
 
-def product_mask(photo: Image.Image, steps: list[Step], segment: Segmenter) -> Bytes:
+def product_mask(photo: Image.Image, steps: list[Step], segment: Segmenter) -> UInt8Array:
     mask = blank(photo.size)
     for step in steps:
         if "box" in step:
@@ -125,12 +125,13 @@ def main() -> None:
     parser.add_argument("products", type=Path, help="the folder of product photos")
     parser.add_argument("--work", type=Path, required=True, help="for the masks and embeddings")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="label just these photos")
+    parser.add_argument("--prompts", type=Path, default=PROMPTS)
     arguments = parser.parse_args()
     masks, embeddings = arguments.work / "products", arguments.work / "product-embeddings"
     for folder in (masks, embeddings):
         folder.mkdir(parents=True, exist_ok=True)
     model = Sam2Model.from_pretrained(MODEL).eval()
-    recipes = json.loads(PROMPTS.read_text())["photos"]
+    recipes = json.loads(arguments.prompts.read_text())["photos"]
     for name in arguments.only or recipes:
         photo = Image.open(arguments.products / f"{name}.jpg").convert("RGB")
         window = recipes[name].get("window", [0, 0, *photo.size])

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 
-from popout.arrays import Bools, Floats
+from popout.arrays import BoolArray, FloatArray
 from popout.io.photo import Photo
 from popout.scene import Scene
 from popout.transfer import gist
@@ -28,7 +28,7 @@ CONTEXT_AXES, CONTEXT_PROTOTYPES = 24, 5000
 RIDGE = 0.02
 
 
-def object_boxes(mask: Bools) -> Floats:
+def object_boxes(mask: BoolArray) -> FloatArray:
     """A window around each connected piece of the mask, specks apart."""
     pieces = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:]
     pieces = pieces[pieces[:, cv2.CC_STAT_AREA] > SMALLEST_OBJECT * mask.size]
@@ -36,7 +36,7 @@ def object_boxes(mask: Bools) -> Floats:
     return (corners / np.tile(mask.shape[::-1], 2)).astype(np.float32)
 
 
-def positive_weights(mask: Bools) -> Floats:
+def positive_weights(mask: BoolArray) -> FloatArray:
     """Each object shares a weight of 1 among the candidates that cover it, so small ones count."""
     weights = np.zeros(len(candidates()), np.float32)
     for box in object_boxes(mask):
@@ -67,7 +67,9 @@ def fit_objectness(pairs: Sequence[duts.Pair]) -> Objectness:
     return Objectness(np.float32(levels), np.float32(evidence))
 
 
-def training_windows(pairs: Sequence[duts.Pair], objectness: Objectness) -> tuple[Floats, Floats]:
+def training_windows(
+    pairs: Sequence[duts.Pair], objectness: Objectness
+) -> tuple[FloatArray, FloatArray]:
     """The descriptor and the flattened mask of every window."""
     descriptors, masks = [], []
     for pair in pairs:
@@ -79,7 +81,7 @@ def training_windows(pairs: Sequence[duts.Pair], objectness: Objectness) -> tupl
     return np.vstack(descriptors), np.vstack(masks).clip(0, 1)
 
 
-def mask_predicting_axes(descriptors: Floats, masks: Floats, count: int) -> Projection:
+def mask_predicting_axes(descriptors: FloatArray, masks: FloatArray, count: int) -> Projection:
     """Reduced-rank ridge regression: two codes are as far apart as the masks they predict."""
     centre, spread = descriptors.mean(axis=0), descriptors.std(axis=0) + 1e-3
     standard = (descriptors - centre) / spread
@@ -90,7 +92,9 @@ def mask_predicting_axes(descriptors: Floats, masks: Floats, count: int) -> Proj
     return Projection(centre, to_mask @ directions / spread[:, None])
 
 
-def clustered(descriptors: Floats, masks: Floats, projection: Projection, count: int) -> Prototypes:
+def clustered(
+    descriptors: FloatArray, masks: FloatArray, projection: Projection, count: int
+) -> Prototypes:
     codes = projection(descriptors)
     kmeans = MiniBatchKMeans(
         min(count, len(codes)),

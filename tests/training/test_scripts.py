@@ -69,7 +69,7 @@ def test_the_graphs_are_written(train, dinov2_weights, tmp_path):
         Path(name).name for name, entry in manifest().items() if "graphs" in entry["recipe"]
     ]
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(expected)
-    onnx.checker.check_model(tmp_path / "compact.onnx")
+    assert all(onnx.load(tmp_path / name, load_external_data=False).graph.node for name in expected)
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # PyTorch's, of its older exporter.
@@ -99,10 +99,6 @@ def test_validation_prints_an_entry_for_the_manifest(train, tiny_duts):
     assert float(re.search(r"max F ([\d.]+) on 1 held-out", entry["validation"])[1]) > 0.9
 
 
-# The first two cannot be cut to a few steps, and the last needs the weights of SAM 2.1.
-NOT_RUN = {"best", "fast", "product_masks"}
-
-
 def test_every_script_is_run():
     scripts = {
         ".".join(path.relative_to(TRAINING).with_suffix("").parts).removesuffix(".__main__")
@@ -110,4 +106,4 @@ def test_every_script_is_run():
         if '__name__ == "__main__"' in path.read_text("utf-8")
     }
     tests = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("test_*.py"))
-    assert {name for name in scripts if not re.search(rf'\(\s*"{name}"[,)]', tests)} == NOT_RUN
+    assert {name for name in scripts if not re.search(rf'\(\s*"{name}"[,)]', tests)} == set()

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -9,7 +10,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from training.graphs import OPSET, WEIGHTS_FOLDER
+from training.graphs import OPSET
 
 SMALLEST_HALVED = 1024
 
@@ -27,7 +28,7 @@ def _halve_weights(graph: onnx.GraphProto) -> None:
 def export(
     network: nn.Module,
     inputs: Mapping[str, Tensor],
-    file_name: str,
+    path: Path,
     *,
     taps: Sequence[str] = (),
     free_axes: Mapping[str, Mapping[int, str]] | None = None,
@@ -48,4 +49,4 @@ def export(
     model.graph.value_info.extend(model.graph.output[1:])
     del model.graph.output[1:]
     _halve_weights(model.graph)
-    onnx.save(model, WEIGHTS_FOLDER / file_name)
+    onnx.save(model, path)

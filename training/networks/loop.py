@@ -2,8 +2,11 @@
 
 import argparse
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -12,19 +15,28 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training import duts
-
 SEED = 0
 BATCH = 16
 WARM_UP_STEPS = 200
 
-BatchLoss = Callable[[int, Sequence[int], np.random.Generator], Tensor]
+Example = TypeVar("Example")
+Random = np.random.Generator
+Losses = Callable[[int, Random], Iterator[Tensor]]
+"""The loss of each step of an epoch, computed when the step asks for it."""
 
 
-def parse_arguments(description: str | None) -> argparse.Namespace:
-    parser = duts.parser(description)
-    parser.add_argument("--work", type=Path, required=True, help="folder for checkpoints")
+@dataclass(frozen=True)
+class Schedule:
+    """The learning rate holds for `steady_epochs`, and then falls linearly to zero."""
+
+    epochs: int
+    steady_epochs: int
+    steps_per_epoch: int
+
+
+def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
     parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
+    parser.add_argument("--steps", type=int, help="as a trial, only so many of the last epoch")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(SEED)
@@ -58,51 +70,68 @@ def mask_loss(logits: Tensor, masks: Sequence[NDArray[np.uint8]]) -> Tensor:
 def train(
     network: nn.Module,
     optimiser: torch.optim.Optimizer,
-    batch_loss: BatchLoss,
-    *,
-    examples: int,
-    epochs: int,
-    steady_epochs: int,
-    validate: Callable[[int], float],
+    losses: Losses,
+    schedule: Schedule,
+    validate: Callable[[], float],
     checkpoint: Path,
+    trial_steps: int | None,
 ) -> None:
-    """Holds the learning rate for `steady_epochs`, then lowers it linearly to zero."""
+    """A trial neither reads nor writes the checkpoint."""
     rates = [group["lr"] for group in optimiser.param_groups]
-    steps = examples // BATCH
-    first_epoch = 0
-    if checkpoint.exists():
+    epochs, steady_epochs, steps = astuple(schedule)
+    first_epoch = epochs - 1 if trial_steps else 0
+    if checkpoint.exists() and not trial_steps:
         saved = torch.load(checkpoint, map_location="cpu")
         network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
         first_epoch = saved["epochs"]
     for epoch in range(first_epoch, epochs):
-        started, total = time.monotonic(), 0.0
-        random = np.random.default_rng([SEED, epoch])
-        order = random.permutation(examples)[: steps * BATCH].reshape(steps, BATCH)
+        started, values = time.monotonic(), []
         network.train()
-        for step, indices in enumerate(order.tolist(), epoch * steps):
+        of_epoch = islice(losses(epoch, np.random.default_rng([SEED, epoch])), trial_steps or steps)
+        for step, loss in enumerate(of_epoch, epoch * steps):
             decay = (epochs - step / steps) / (epochs - steady_epochs)
             for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * min((step + 1) / WARM_UP_STEPS, 1, decay)
-            loss = batch_loss(epoch, indices, random)
             optimiser.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
             optimiser.step()
-            total += loss.item()
-        state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-        torch.save({**state, "epochs": epoch + 1}, checkpoint.with_suffix(".partial"))
-        checkpoint.with_suffix(".partial").replace(checkpoint)
+            values.append(loss.item())
+        if not trial_steps:
+            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+            torch.save({**state, "epochs": epoch + 1}, checkpoint.with_suffix(".partial"))
+            checkpoint.with_suffix(".partial").replace(checkpoint)
         network.eval()
         with torch.no_grad():
-            error = validate(epoch)
+            error = validate()
         print(
-            f"epoch {epoch + 1}/{epochs}: loss {total / steps:.4f}, validation loss {error:.4f}, "
+            f"epoch {epoch + 1}/{epochs}: loss {np.mean(values):.4f}, validation loss {error:.4f}, "
             f"{time.monotonic() - started:.0f} s",
             flush=True,
         )
     network.eval()
 
 
+def shuffled(count: int, random: Random) -> list[list[int]]:
+    """The batches of one pass over so many examples."""
+    return np.resize(random.permutation(count), (steps_of_pass(count), BATCH)).tolist()
+
+
+def steps_of_pass(count: int) -> int:
+    return max(1, count // BATCH)
+
+
 def batches(count: int) -> list[range]:
     return [range(start, min(start + BATCH, count)) for start in range(0, count, BATCH)]
+
+
+def mixed_batches(
+    more: Callable[[], Sequence[Example]], size: int, pool_size: int, random: Random
+) -> Iterator[list[Example]]:
+    """Endless batches, drawn from a pool so that the crops of one photo are spread over many."""
+    pool: list[Example] = []
+    while True:
+        while len(pool) < pool_size:
+            pool.extend(more())
+        yield [pool.pop(random.integers(len(pool))) for _ in range(size)]
