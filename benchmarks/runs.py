@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import popout
 from benchmarks.yardstick import data_folder, median_seconds
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 from popout.evaluation import Evaluation, MapScores, summarise
 from popout.io.pairing import Pair, pair
 from popout.io.photo import Photo
@@ -58,7 +58,7 @@ def strided(pairs: Sequence[Pair], stride: int) -> Sequence[Pair]:
     return pairs[::stride] if len(pairs) > SMALL_SET else pairs
 
 
-def decoded(path: Path) -> Bytes:
+def decoded(path: Path) -> UInt8Array:
     return Photo(path).pixels().rgb
 
 
@@ -70,7 +70,7 @@ def worker_processes(count: int) -> ProcessPoolExecutor:
 
 
 def times_in_y(
-    jobs: Mapping[Key, Callable[[int], object]], photos: Sequence[Bytes]
+    jobs: Mapping[Key, Callable[[int], object]], photos: Sequence[UInt8Array]
 ) -> tuple[dict[Key, float], int]:
     """The time of each job, given a photo's index, and Y in milliseconds."""
     seconds = median_seconds({repr(key): job for key, job in jobs.items()}, photos)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skimage.segmentation import slic
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 
 
 def data_folder() -> Path:
@@ -18,7 +18,7 @@ def data_folder() -> Path:
 
 
 def median_seconds(
-    jobs: Mapping[str, Callable[[int], object]], photos: Sequence[Bytes]
+    jobs: Mapping[str, Callable[[int], object]], photos: Sequence[UInt8Array]
 ) -> dict[str, float]:
     """Warm median CPU time of each job, given a photo's index, and of the yardstick as "Y".
 

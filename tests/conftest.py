@@ -40,6 +40,14 @@ def dinov2_weights():
     return hub.dinov2_weights()
 
 
+@pytest.fixture(params=["fast", "best"])
+def method(request):
+    """Each of the methods that have a network."""
+    if request.param == "best":
+        request.getfixturevalue("dinov2_weights")
+    return request.param
+
+
 @pytest.fixture
 def disc():
     """A 120x160 photo of a red disc on grainy green, and the disc's mask."""

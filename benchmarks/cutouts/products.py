@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 import popout
 from benchmarks.markdown import print_table
 from benchmarks.yardstick import data_folder
-from popout.arrays import Floats
+from popout.arrays import FloatArray
+from popout.outputs.confidence import DOUBTFUL_BELOW
 
 SPOTS = Path(__file__).with_name("product_spots.json")
 STRONG_COLOUR = "magenta"
@@ -37,7 +37,7 @@ class Spot(NamedTuple):
     x: int
     y: int
 
-    def is_right(self, alpha: Floats) -> bool:
+    def is_right(self, alpha: FloatArray) -> bool:
         if self.kind == "thin":
             # A chain has holes and a wire covers part of a pixel, so the greatest alpha counts.
             return bool(self._disc(alpha, radius=2).max() >= 0.5)
@@ -45,7 +45,7 @@ class Spot(NamedTuple):
             return bool(self._disc(alpha, radius=1).min() >= 0.9)
         return bool(self._disc(alpha, radius=1).max() <= 0.1)
 
-    def _disc(self, alpha: Floats, radius: int) -> Floats:
+    def _disc(self, alpha: FloatArray, radius: int) -> FloatArray:
         rows, columns = np.ogrid[: alpha.shape[0], : alpha.shape[1]]
         return alpha[(columns - self.x) ** 2 + (rows - self.y) ** 2 <= radius**2]
 
@@ -55,12 +55,6 @@ def labelled_spots() -> dict[str, list[Spot]]:
         photo: [Spot(photo, kind, x, y) for kind, points in kinds.items() for x, y in points]
         for photo, kinds in json.loads(SPOTS.read_text())["photos"].items()
     }
-
-
-def cutout_of(path: Path, method: str) -> Image.Image:
-    """Wholly transparent if the method finds nothing."""
-    subject = popout.detect(path, method=method)
-    return subject.cutout() if subject.found else Image.new("RGBA", subject.photo.size)
 
 
 def shares(spots: list[Spot], misses: list[Spot]) -> list[str]:
@@ -79,16 +73,18 @@ def main() -> None:
     folder = data_folder() / "products"
     labelled = labelled_spots()
     misses: dict[str, list[Spot]] = {method: [] for method in arguments.methods}
+    doubtful: dict[str, list[str]] = {method: [] for method in arguments.methods}
     for method, missed in misses.items():
         for photo, spots in labelled.items():
-            cutout = cutout_of(folder / f"{photo}.jpg", method)
-            alpha = np.asarray(cutout.getchannel("A")) / np.float32(255)
+            subject = popout.detect(folder / f"{photo}.jpg", method=method)
+            alpha = subject.alpha()
+            if subject.confidence < DOUBTFUL_BELOW:
+                doubtful[method].append(photo)
             missed += [spot for spot in spots if not spot.is_right(alpha)]
-            if arguments.pictures:
+            if arguments.pictures and subject.found:
                 arguments.pictures.mkdir(parents=True, exist_ok=True)
-                picture = Image.new("RGB", cutout.size, STRONG_COLOUR)
-                picture.paste(cutout, mask=cutout)
-                picture.save(arguments.pictures / f"{photo}.{method}.png")
+                subject.cutout(STRONG_COLOUR).save(arguments.pictures / f"{photo}.{method}.png")
+        print(f"{method} doubts {', '.join(doubtful[method]) or 'none'}")
         for spot in missed:
             print(f"{method} misses {spot.photo}: {spot.kind} at {spot.x}, {spot.y}")
     every_spot = [spot for spots in labelled.values() for spot in spots]

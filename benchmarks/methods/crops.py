@@ -10,7 +10,7 @@ import numpy as np
 import popout
 from benchmarks.labelled import labelled, parser_with_set
 from benchmarks.markdown import print_table
-from popout.arrays import Bools
+from popout.arrays import BoolArray
 from popout.io.masks import read_mask
 from popout.outputs.geometry import Box, bounds
 
@@ -19,7 +19,7 @@ ASPECTS = ("9:16", "1:1", "16:9")
 TOP_SLACK = 0.02
 
 
-def best_box(mask: Bools, width: int, height: int) -> Box:
+def best_box(mask: BoolArray, width: int, height: int) -> Box:
     left, top = (
         int(np.convolve(mask.sum(axis), np.ones(side), "valid").argmax())
         for axis, side in enumerate((width, height))
@@ -27,7 +27,7 @@ def best_box(mask: Bools, width: int, height: int) -> Box:
     return Box(left, top, left + width, top + height)
 
 
-def central_box(mask: Bools, width: int, height: int) -> Box:
+def central_box(mask: BoolArray, width: int, height: int) -> Box:
     left, top = (mask.shape[1] - width) // 2, (mask.shape[0] - height) // 2
     return Box(left, top, left + width, top + height)
 

@@ -11,7 +11,7 @@ import popout
 from benchmarks import runs
 from benchmarks.markdown import print_table
 from benchmarks.yardstick import data_folder
-from popout.arrays import Bools, Bytes, Floats
+from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.evaluation import MapScores, score_map
 from popout.io.masks import read_map, read_mask
 from popout.io.pairing import Pair, pair
@@ -46,7 +46,7 @@ def reference_maps() -> list[Pair]:
     return pair(root / "images", root / "reference/rc", allow_spare_first=True)
 
 
-def prior_of(kind: str, rgb: Bytes, mask: Bools, reference: Pair | None) -> Floats:
+def prior_of(kind: str, rgb: UInt8Array, mask: BoolArray, reference: Pair | None) -> FloatArray:
     if reference is not None:
         return read_map(reference.second, (mask.shape[1], mask.shape[0]))
     if kind == "ft":
@@ -55,7 +55,9 @@ def prior_of(kind: str, rgb: Bytes, mask: Bools, reference: Pair | None) -> Floa
     return np.asarray(cv2.GaussianBlur(mask.astype(np.float32), (0, 0), sigma)).clip(0, 1)
 
 
-def inputs(kind: str, references: dict[str, Pair], one: Pair) -> tuple[Bytes, Floats, Bools]:
+def inputs(
+    kind: str, references: dict[str, Pair], one: Pair
+) -> tuple[UInt8Array, FloatArray, BoolArray]:
     rgb, mask = runs.decoded(one.first), read_mask(one.second)
     return rgb, prior_of(kind, rgb, mask, references.get(one.name)), mask
 

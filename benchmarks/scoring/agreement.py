@@ -20,7 +20,7 @@ from benchmarks import runs
 from benchmarks.markdown import print_table
 from benchmarks.scoring.synthetic_maps import synthetic_sets
 from benchmarks.yardstick import data_folder
-from popout.arrays import Bools, Bytes
+from popout.arrays import BoolArray, UInt8Array
 from popout.evaluation import evaluate, score_map
 from popout.io.depth import to_bytes
 from popout.io.masks import read_map, read_mask
@@ -32,7 +32,10 @@ PEER_SCRIPT = Path(__file__).with_name("pysodmetrics_scores.py")
 
 
 def peer_scores(
-    python: str, maps: Sequence[Bytes], masks: Sequence[Bools], photos: Sequence[Bytes] = ()
+    python: str,
+    maps: Sequence[UInt8Array],
+    masks: Sequence[BoolArray],
+    photos: Sequence[UInt8Array] = (),
 ) -> dict[str, Any]:
     """PySODMetrics' scores or, given photos, its time in Y."""
     arrays = {
@@ -47,7 +50,9 @@ def peer_scores(
         return json.loads(subprocess.check_output([python, "-I", PEER_SCRIPT, file]))
 
 
-def reference_set(folder: Path, count: int) -> tuple[list[Bytes], list[Bools], list[Bytes]]:
+def reference_set(
+    folder: Path, count: int
+) -> tuple[list[UInt8Array], list[BoolArray], list[UInt8Array]]:
     root = folder.parents[1]
     samples = pair_maps(folder, root / "masks", root / "images", subset=True)[:count]
     masks = [read_mask(sample.mask) for sample in samples]

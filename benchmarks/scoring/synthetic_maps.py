@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from popout.arrays import Bools, Bytes
+from popout.arrays import BoolArray, UInt8Array
 
 SHAPE = (96, 128)
 
 
-def synthetic_sets() -> dict[str, tuple[list[Bytes], list[Bools]]]:
+def synthetic_sets() -> dict[str, tuple[list[UInt8Array], list[BoolArray]]]:
     # NumPy promises the same stream for ever only from this generator.
     random = np.random.RandomState(0)
 

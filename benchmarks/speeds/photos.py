@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import popout
-from benchmarks.composites import enlarged
+from benchmarks.enlargements import enlarged
 from benchmarks.runs import photos_and_masks, spread_over
 from popout.io.photo import Photo
 

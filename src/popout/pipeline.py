@@ -6,7 +6,8 @@ from os import PathLike
 from typing import Literal
 
 import popout
-from popout.arrays import Floats
+from popout.arrays import FloatArray
+from popout.detail.stage import DetailStage
 from popout.detectors import DEFAULT_METHOD, Method, detector_class
 from popout.detectors.base import Detector, Prior
 from popout.errors import SettingError
@@ -15,7 +16,7 @@ from popout.io.masks import read_map
 from popout.io.photo import MAX_MEGAPIXELS, Photo, Source
 from popout.networks.hardware import Device, Hardware
 from popout.outputs.confidence import Confidence, clear_share
-from popout.outputs.cutout import Matting, closed_form_matting
+from popout.outputs.cutout import Matting
 from popout.outputs.faces import FaceFinder
 from popout.parameters import Value, unknown
 from popout.refinement import Refiner, refiner_class
@@ -49,7 +50,7 @@ class LoadedDetector:
         self.detector, self.hardware = detector, hardware
         self._prior: Prior | None = detector.load(hardware)
 
-    def __call__(self, scene: Scene) -> Floats:
+    def __call__(self, scene: Scene) -> FloatArray:
         if self._prior is None:
             hardware = Hardware.claimed(self.hardware.device, self.hardware.threads)
             self._prior = self.detector.load(hardware)
@@ -71,15 +72,15 @@ class _Stages:
     trusts_mask: bool = False
     """Whether the subject is of a kind that the user chose, which no face beside it outranks."""
 
-    def subject(self, scene: Scene, saliency: Floats) -> Subject:
+    def subject(self, scene: Scene, saliency: FloatArray) -> Subject:
         """The result for a prior. Pipelines may share a scene, and so its features."""
-        confidence = self._confidence(saliency)
+        confidence = self._confidence(scene, saliency)
         if self.refiner is not None:
             saliency = self.refiner(scene, resized(saliency, scene.size))
         faces = FaceFinder(self.hardware, self.trusts_mask)
         return Subject(scene.photo, saliency, self.threshold, self.matting, confidence, faces)
 
-    def _confidence(self, prior: Floats) -> Confidence:
+    def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
         return clear_share
 
 
@@ -146,7 +147,7 @@ class Pipeline(_Stages):
             hardware,
             refiner if refines else None,
             self.detector.threshold(refines),
-            closed_form_matting,
+            self.detector.matting(hardware),
             max_megapixels,
             trusts_mask=model is not None,
         )
@@ -177,8 +178,8 @@ class Pipeline(_Stages):
         scene = Scene(Photo(image, self.max_megapixels))
         return self.subject(scene, self.prior(scene))
 
-    def _confidence(self, prior: Floats) -> Confidence:
-        return self.detector.confidence(prior)
+    def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
+        return self.detector.confidence(scene, prior, self.hardware)
 
 
 def _detector(
@@ -212,7 +213,7 @@ class RefinementPipeline(_Stages):
         _, of_refiner = route(parameters, [], preset, refines=True)
         refiner = refiner_class(preset).configured(preset, of_refiner)
         hardware = Hardware.claimed(threads=threads)
-        super().__init__(hardware, refiner, 0.5, closed_form_matting, max_megapixels)
+        super().__init__(hardware, refiner, 0.5, DetailStage(hardware), max_megapixels)
 
     def __call__(self, image: Source, prior: Source) -> Subject:
         scene = Scene(Photo(image, self.max_megapixels))

@@ -2,23 +2,26 @@
 
 import copy
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from popout.arrays import Bools, Bytes, Floats
+from popout.arrays import BoolArray, FloatArray, UInt8Array
+from popout.detail.stage import DetailStage
 from popout.errors import InputError, SettingError
 from popout.features.maps import resized
 from popout.io.encode import encode
 from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels
 from popout.io.profiles import to_srgb
+from popout.networks.hardware import Hardware
 from popout.outputs.background import Background, Colour, backdrop, composited, padding, painted
 from popout.outputs.confidence import Confidence, clear_share
 from popout.outputs.crop import cropped
-from popout.outputs.cutout import Matting, closed_form_matting, cut_out, visible
+from popout.outputs.cutout import Matting, cut_out, visible
 from popout.outputs.faces import FaceFinder, Faces
 from popout.outputs.framing import Layout, Loss, focal_point
 from popout.outputs.geometry import (
@@ -39,9 +42,10 @@ from popout.outputs.shadow import REACH, with_shadow
 from popout.scene import WORKING_PIXELS
 
 TIGHT_MARGIN = "5%"
+_EDGE_MATTING = DetailStage(Hardware())
 
 
-def _levels(saliency: Floats) -> Bytes:
+def _levels(saliency: FloatArray) -> UInt8Array:
     """`to_bytes` in one pass, which is right only for values that are never negative."""
     return np.asarray(cv2.convertScaleAbs(saliency, alpha=255))
 
@@ -84,9 +88,9 @@ class Subject:
     def __init__(
         self,
         photo: Photo,
-        working_map: Floats,
+        working_map: FloatArray,
         threshold: float = 0.5,
-        matting: Matting = closed_form_matting,
+        matting: Matting = _EDGE_MATTING,
         confidence: Confidence = clear_share,
         face_finder: FaceFinder | None = None,
     ) -> None:
@@ -100,21 +104,21 @@ class Subject:
             working_map = np.zeros_like(working_map)
         self._hold(working_map)
 
-    def _hold(self, working_map: Floats) -> None:
+    def _hold(self, working_map: FloatArray) -> None:
         self._unmasked_map = working_map
         self._working_map = self._visible(working_map)
         self._pieces: list[Object] | None = None
-        self._map: Floats | None = None
+        self._map: FloatArray | None = None
         self._objects: list[Object] | None = None
-        self._kept_matte: Bytes | None = None
+        self._kept_matte: UInt8Array | None = None
         self._faces: Faces | None = None
-        self._part_of: tuple[Subject, Bools] | None = None
+        self._part_of: tuple[Subject, BoolArray] | None = None
 
     def __getstate__(self) -> dict[str, object]:
         """Without the full-size map, which is quicker to make than to send."""
         return {**vars(self), "_map": None}
 
-    def _visible(self, saliency: Floats) -> Floats:
+    def _visible(self, saliency: FloatArray) -> FloatArray:
         if self.photo.alpha is None:
             return saliency
         size = (saliency.shape[1], saliency.shape[0])
@@ -125,23 +129,23 @@ class Subject:
             self._pieces = find_objects(self._working_map, self.threshold)
         return self._pieces
 
-    def _centred_map(self) -> Floats:
+    def _centred_map(self) -> FloatArray:
         """The working map, stretched on each side of the threshold so that this lies at 1/2."""
         if self.threshold == 0.5:
             return self._working_map
         return np.interp(self._working_map, (0, self.threshold, 1), (0, 0.5, 1)).astype(np.float32)
 
     @property
-    def map(self) -> Floats:
+    def map(self) -> FloatArray:
         """Saliency in 0..1, with the height and width of the upright photo."""
         if self._map is None:
             self._map = self._full_map()
         return self._map
 
-    def _full_map(self) -> Floats:
+    def _full_map(self) -> FloatArray:
         return self._visible(resized(self._unmasked_map, self.photo.size))
 
-    def mask(self, threshold: float | None = None) -> Bools:
+    def mask(self, threshold: float | None = None) -> BoolArray:
         """Where the map exceeds a threshold.
 
         Parameters
@@ -162,7 +166,7 @@ class Subject:
         """
         return self.map > (self.threshold if threshold is None else threshold)
 
-    def alpha(self) -> Floats:
+    def alpha(self) -> FloatArray:
         """The matte: how much of each pixel is subject. It is the alpha of `cutout`.
 
         It is computed once, and kept for later calls and cut-outs.
@@ -182,19 +186,19 @@ class Subject:
         """
         return np.divide(self._alpha_levels(), 255, dtype=np.float32)
 
-    def _alpha_levels(self) -> Bytes:
+    def _alpha_levels(self) -> UInt8Array:
         if not self.found:
             return np.zeros(self.photo.size[::-1], np.uint8)
         return visible(self._matte(), self.photo.alpha)
 
-    def _matte(self, pixels: Pixels | None = None) -> Bytes:
+    def _matte(self, pixels: Pixels | None = None) -> UInt8Array:
         """A caller that has the photo's `pixels` saves decoding them again."""
         if self._kept_matte is None and self._part_of:
             whole, territory = self._part_of
             within = resized(territory * np.uint8(255), self.photo.size) > 127
             self._kept_matte = whole._matte(pixels) * within
         if self._kept_matte is None:
-            self._kept_matte = self._matting(pixels or self.photo.pixels(), self._centred_map())
+            self._kept_matte = self._matting(self.photo.analysed(pixels), self._centred_map())
         return self._kept_matte
 
     @property
@@ -212,9 +216,11 @@ class Subject:
             self._objects = find_objects(self._full_map(), self.threshold)
         return self._objects
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         """From 0 to 1, and 0 if nothing is found. Below 0.85 the result is doubtful."""
+        if self._part_of is not None:
+            return self._part_of[0].confidence
         return self._confidence(self._centred_map()) if self.found else 0.0
 
     @property
@@ -227,7 +233,7 @@ class Subject:
             self._faces = self._face_finder(self.photo, self._working_mask())
         return self._faces
 
-    def _working_mask(self) -> Bools:
+    def _working_mask(self) -> BoolArray:
         return union(self._working_objects(), self._working_size)
 
     @property
@@ -276,12 +282,16 @@ class Subject:
         count = kept_count(objects)
         if count is None:
             return self
-        return self._narrowed(self._working_objects()[:count])
+        pieces = self._working_objects()
+        own = territories(pieces, self._working_size)[:count]
+        return self._narrowed(pieces[:count], np.any(own, axis=0)) if pieces else self
 
-    def _narrowed(self, objects: list[Object]) -> "Subject":
+    def _narrowed(self, objects: list[Object], territory: BoolArray) -> "Subject":
+        """Its matte is cut from this one, since the detail stage would find the others again."""
         kept = copy.copy(self)
         kept._face_finder = replace(self._face_finder, trusts_mask=True)
         kept._hold(only(objects, self._working_map, self.threshold))
+        kept._part_of = (self, territory)
         return kept
 
     def split(self) -> list["Subject"]:
@@ -300,10 +310,8 @@ class Subject:
         (200, 200)
         """
         objects = self._working_objects()
-        parts = [self._narrowed([piece]) for piece in objects]
-        for part, territory in zip(parts, territories(objects, self._working_size), strict=True):
-            part._part_of = (self, territory)
-        return parts
+        own = territories(objects, self._working_size)
+        return [self._narrowed([piece], part) for piece, part in zip(objects, own, strict=True)]
 
     def map_image(self) -> Image.Image:
         """The map as a picture.
@@ -375,7 +383,7 @@ class Subject:
         heat = self._heat_on(to_srgb(pixels.flattened(), pixels.profile))
         return Pixels(heat, dpi=pixels.dpi, credit=pixels.credit).image()
 
-    def _heat_on(self, rgb: Bytes) -> Bytes:
+    def _heat_on(self, rgb: UInt8Array) -> UInt8Array:
         levels = _levels(self._working_map)
         return heat_map(rgb, resized(levels, (rgb.shape[1], rgb.shape[0])))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 from popout.features.colour import grey_bytes, lab_bytes
 from popout.features.maps import resized
 from popout.features.regions import Regions, region_graph
@@ -43,11 +43,11 @@ class Scene:
         self.features: dict[Hashable, Any] = {}
 
     @per_scene
-    def lab(self) -> Bytes:
+    def lab(self) -> UInt8Array:
         return lab_bytes(self.rgb)
 
     @per_scene
-    def grey(self) -> Bytes:
+    def grey(self) -> UInt8Array:
         return grey_bytes(self.rgb)
 
     @per_scene

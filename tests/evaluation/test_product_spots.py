@@ -3,10 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import training
-from benchmarks.cutouts.products import KINDS, Spot, cutout_of, labelled_spots, shares
+from benchmarks.cutouts.products import KINDS, Spot, labelled_spots, shares
 
 
 @pytest.mark.parametrize(
@@ -41,13 +40,6 @@ def test_a_photo_with_two_misses_fails_once():
     spots = [Spot(photo, kind, 0, 0) for photo in "ab" for kind in KINDS]
     half, whole = "50% (1/2)", "100% (2/2)"
     assert shares(spots, spots[:2]) == [half, half, whole, whole, half]
-
-
-def test_a_photo_of_nothing_is_scored_as_transparent(tmp_path):
-    Image.new("RGB", (60, 40), "white").save(tmp_path / "blank.png")
-    cutout = cutout_of(tmp_path / "blank.png", "fast")
-    assert cutout.size == (60, 40)
-    assert cutout.getchannel("A").getextrema() == (0, 0)
 
 
 def test_training_and_benchmark_keep_to_their_halves():

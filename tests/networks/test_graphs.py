@@ -20,10 +20,6 @@ def assert_shipped(name, made):
         assert same, "run python -m training.graphs"
 
 
-def test_the_compact_backbone_is_that_of_fast():
-    assert_shipped("compact", graphs.backbone())
-
-
 @pytest.mark.parametrize("kind", ["int8", "float32"])
 def test_the_graphs_of_dinov2_are_what_their_script_makes(dinov2_weights, kind):
     tensors = graph_tensors(load_file(dinov2_weights).get, int8=kind == "int8")

@@ -16,13 +16,6 @@ from popout.networks.shipped import shipped_graph
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
-@pytest.fixture(params=["fast", "best"])
-def method(request):
-    if request.param == "best":
-        request.getfixturevalue("dinov2_weights")
-    return request.param
-
-
 def test_finds_the_astronaut_and_not_the_wall(method):
     mask = popout.detect(EXAMPLES / "astronaut.jpg", method).mask()
     assert mask[100:160, 200:250].all()

@@ -5,9 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from popout import InputError, SettingError, Subject
-from popout.io.photo import Photo
-from popout.outputs import matte as matte_module
-from popout.outputs.matte import matte
+from popout.detail.stage import DetailStage
+from popout.io.photo import Photo, Pixels
+from popout.networks.hardware import Hardware
+
+
+def matte(photo, saliency):
+    return DetailStage(Hardware())(Pixels(photo), saliency)
 
 
 @pytest.fixture(scope="module")
@@ -50,11 +54,6 @@ def test_real_holes_and_faint_thin_parts_stay():
     alpha = matte(photo, mask)
     assert alpha[33, 43] < 64
     assert (alpha[60:90, 50:52] > 127).all()
-
-
-def test_a_map_without_clear_edges_is_enlarged_instead_of_solved(star, monkeypatch):
-    monkeypatch.setattr(matte_module, "_MOST_UNKNOWNS", 3000)
-    assert np.abs(matte(star[0], star[2]) / 255 - star[1]).mean() < 0.01
 
 
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 5), st.integers(0, 99))

@@ -239,7 +239,7 @@ def test_download_all_packs_what_can_be_made(visit, api, disc):
     stems = {"a.png~1": first, "A.jpg": second, "a.png~2": second}
     expected = {f"cutouts/{stem}.png": api("cutout", photo) for stem, photo in stems.items()}
     for stem, photo in {**stems, "plaîn": plain}.items():
-        expected[f"crops/{stem}_1x1.png"] = api("crop", photo, aspect="1:1")
+        expected[f"crops/{stem}_1x1.png"] = api("crop", photo, aspect="1:1", format="png")
     assert (name, files) == ("popout.zip", expected)
     for words in ("7 of 10", "plaîn.png: no subject", "notes.txt: not an image"):
         expect(page.locator("#notice")).to_contain_text(words)
@@ -401,7 +401,7 @@ def test_the_keyboard_alone_does_the_whole_job(visit, api):
     page.keyboard.press("Space")
     tab_to(button(page, "Download 16:9 crop"))
     saved = downloaded(page, lambda: page.keyboard.press("Enter"))
-    assert saved == ("astronaut_16x9.png", api("crop", ASTRONAUT, aspect="16:9"))
+    assert saved == ("astronaut_16x9.png", api("crop", ASTRONAUT, aspect="16:9", format="png"))
 
 
 def test_fits_a_phone(visit, disc):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.colour import NOTICEABLE_LAB_DISTANCE, lab_units
 from popout.features.maps import stretched
@@ -16,7 +16,7 @@ from popout.parameters import parameter
 from popout.scene import Scene
 
 
-def _surround_distance(lab: Floats, width: int) -> Floats:
+def _surround_distance(lab: FloatArray, width: int) -> FloatArray:
     """From each pixel to the mean of the square around it, as far as that is in the picture."""
     inside = np.ones(lab.shape[:2], np.float32)
     sums, shares = (
@@ -34,7 +34,7 @@ class SurroundContrast(PlainDetector):
 
     scales: int = parameter(3, "surrounds: 1/2 of the shorter side, 1/4, and so on", low=1, high=8)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         lab = lab_units(scene.lab())
         widths = [min(scene.size) >> scale | 1 for scale in range(1, self.scales + 1)]
         contrasts = [_surround_distance(lab, width) for width in widths]

@@ -3,19 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
+from popout.detail.agreement import agreement
+from popout.detail.stage import DetailStage
+from popout.detail.views import Viewer
 from popout.features.elements import Elements, elements
 from popout.networks.hardware import Hardware
-from popout.outputs.confidence import Confidence, clear_share
+from popout.outputs.confidence import Confidence, clear_share, known
+from popout.outputs.cutout import Matting, is_cut_out
 from popout.parameters import Parameterised, parameter
 from popout.scene import Scene, per_scene
 
 SUPERPIXEL_COMPACTNESS = 20.0
 SUPERPIXEL_SHRINK = 2
 
-Prior = Callable[[Scene], Floats]
+Prior = Callable[[Scene], FloatArray]
 """Gives a scene's saliency in 0..1, at any resolution. Safe to call from many threads."""
 
 
@@ -33,13 +38,34 @@ class Detector(Parameterised, ABC):
         """Where its map is cut."""
         return 0.5
 
-    def confidence(self, prior: Floats) -> Confidence:
+    def confidence(self, scene: Scene, prior: FloatArray, hardware: Hardware) -> Confidence:
         """How to judge the result that comes of this prior."""
         return clear_share
+
+    def matting(self, hardware: Hardware) -> Matting:
+        return DetailStage(hardware)
 
     @abstractmethod
     def load(self, hardware: Hardware) -> Prior:
         """Get ready, so that a missing model is reported before the first photo."""
+
+
+@dataclass(frozen=True)
+class NetworkDetector(Detector):
+    """A saliency network, which can be asked again about any part of the photo."""
+
+    refined_by_default = True
+
+    def confidence(self, scene: Scene, prior: FloatArray, hardware: Hardware) -> Confidence:
+        if is_cut_out(scene.photo.alpha):
+            return partial(known, 1.0)
+        return partial(agreement, scene.rgb, hardware)
+
+    def matting(self, hardware: Hardware) -> Matting:
+        return DetailStage(hardware, self.load)
+
+    @abstractmethod
+    def load(self, hardware: Hardware) -> Viewer: ...
 
 
 @dataclass(frozen=True)
@@ -51,7 +77,7 @@ class PlainDetector(Detector):
         return self.saliency
 
     @abstractmethod
-    def saliency(self, scene: Scene) -> Floats: ...
+    def saliency(self, scene: Scene) -> FloatArray: ...
 
 
 def superpixel_count(default: int) -> int:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from popout.arrays import Floats, Ints
+from popout.arrays import FloatArray, IntArray
 from popout.detectors.slsm import SpecificLocation
 from popout.features.maps import resized, stretched
 from popout.parameters import Value, parameter
@@ -44,16 +44,16 @@ class BackgroundContrast(SpecificLocation):
     )
     layer_shrink: int = parameter(2, "segment a picture this many times smaller", low=1, high=8)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         return self.contrast_map(scene, self.location_map(scene))
 
-    def segmentations(self, scene: Scene) -> list[Ints]:
+    def segmentations(self, scene: Scene) -> list[IntArray]:
         """From fine to coarse."""
         widths = self.region_size * 2 ** np.arange(self.layers)
         counts = [max(1, round(PAPER_PIXELS / width**2)) for width in widths]
         return [scene.superpixels(n, self.regulariser, self.layer_shrink).labels for n in counts]
 
-    def contrast_map(self, scene: Scene, location: Floats) -> Floats:
+    def contrast_map(self, scene: Scene, location: FloatArray) -> FloatArray:
         """Eq. 4, scaled to 0..1."""
         layers = self.segmentations(scene)
         height, width = layers[0].shape

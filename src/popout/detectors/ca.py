@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.colour import lab_units
 from popout.features.maps import resized, stretched, with_long_side
@@ -37,12 +37,12 @@ _BASIS = (np.kron(_WAVES, _WAVES) / (PATCH * LAB_RANGE)).astype(np.float32)
 @dataclass(frozen=True)
 class _Patches:
     shape: tuple[int, int]
-    colours: Floats
-    positions: Floats
+    colours: FloatArray
+    positions: FloatArray
     """With the picture's longer side as 1."""
 
 
-def _patches(lab: Floats, side: float) -> _Patches:
+def _patches(lab: FloatArray, side: float) -> _Patches:
     small = with_long_side(lab, side)
     height, width = (max(1, round(length / STRIDE)) for length in small.shape[:2])
     margin = (PATCH - STRIDE + 1) // 2
@@ -54,7 +54,7 @@ def _patches(lab: Floats, side: float) -> _Patches:
     return _Patches((height, width), colours, grid_points(height, width))
 
 
-def distinctness(own: _Patches, others: list[_Patches], count: int) -> Floats:
+def distinctness(own: _Patches, others: list[_Patches], count: int) -> FloatArray:
     """High where even the most similar patches differ. A far one counts as more similar."""
     unlike = distances(own.colours, np.vstack([other.colours for other in others]))
     apart = distances(own.positions, np.vstack([other.positions for other in others]))
@@ -64,7 +64,7 @@ def distinctness(own: _Patches, others: list[_Patches], count: int) -> Floats:
     return (1 - np.exp(-unlike[:, :count].mean(axis=1))).reshape(own.shape)
 
 
-def with_context(saliency: Floats) -> Floats:
+def with_context(saliency: FloatArray) -> FloatArray:
     """Dimmed with distance from the attended places."""
     to_focus = cv2.distanceTransform((saliency <= ATTENDED).view(np.uint8), cv2.DIST_L2, 5)
     return saliency * (1 - stretched(to_focus))
@@ -79,7 +79,7 @@ class ContextAware(PlainDetector):
     side: int = parameter(176, "pixels along the longer side of the picture", low=32, high=256)
     similar: int = parameter(64, "K, the most similar patches that are averaged", low=2, high=1000)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         lab = lab_units(with_long_side(scene.lab(), self.side))
         maps = []
         for scale in SCALES:

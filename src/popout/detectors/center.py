@@ -3,7 +3,7 @@ predict where humans look, 2009. It is stretched with the photo's sides."""
 
 from dataclasses import dataclass
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.maps import centre_gaussian, stretched
 from popout.parameters import parameter
@@ -20,5 +20,5 @@ class Centre(PlainDetector):
 
     spread: float = parameter(0.25, "deviation, as a share of each side", low=0.02, high=10)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         return stretched(centre_gaussian(MAP_SHAPE, self.spread))

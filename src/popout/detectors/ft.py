@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.colour import LIGHTNESS_SCALE, NOTICEABLE_LAB_DISTANCE
 from popout.features.maps import stretched
@@ -21,7 +21,7 @@ class FrequencyTuned(PlainDetector):
 
     blur: int = parameter(2, "radius of the binomial blur, in pixels", low=0, high=50)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         lab = scene.lab()
         blurred = cv2.GaussianBlur(lab, (2 * self.blur + 1,) * 2, 0)
         levels = np.arange(256)[:, None] - cv2.mean(lab)[:3]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.colour import intensity_and_opponents
 from popout.features.maps import resized, stretched, with_long_side
@@ -26,13 +26,13 @@ FAINT = 1e-3
 FINAL_BLUR = 0.02
 
 
-def activation(feature: Floats, near: Floats) -> Floats:
+def activation(feature: FloatArray, near: FloatArray) -> FloatArray:
     """The equilibrium of a walk that prefers steps to near and dissimilar nodes, unscaled."""
     differences = np.subtract.outer(feature, feature)
     return np.einsum("ij,ij->i", np.abs(differences, out=differences), near)
 
 
-def concentrated(activations: Floats, near: Floats) -> Floats:
+def concentrated(activations: FloatArray, near: FloatArray) -> FloatArray:
     """For each row, the equilibrium of a walk that prefers steps to near and active nodes."""
     mass = activations * (activations @ near)
     return mass / mass.sum(axis=1, keepdims=True)
@@ -48,7 +48,7 @@ class GraphBased(PlainDetector):
     reach: float = parameter(0.15, "deviation of a step to dissimilar nodes", low=0.02, high=100)
     focus: float = parameter(0.06, "deviation of a step to active nodes", low=0.02, high=100)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         channels = intensity_and_opponents(with_long_side(scene.rgb, SIDE))
         height, width = with_long_side(channels, self.nodes).shape[:2]
         squared = squared_distances(grid_points(height, width))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.clusters import exemplars, mixture_posteriors, principal_splits
 from popout.features.maps import stretched
@@ -26,21 +26,21 @@ _POSITIONS = grid_points(GRID, GRID)
 _OFF_CENTRE = np.linalg.norm(_POSITIONS - 0.5, axis=1)
 
 
-def spatial_overlaps(presence: Floats) -> Floats:
+def spatial_overlaps(presence: FloatArray) -> FloatArray:
     """How much of the smaller of two components lies in or beside the other."""
     maps = np.array([cv2.blur(row.reshape(GRID, GRID), (3, 3)).ravel() for row in presence])
     shared = np.array([np.minimum(row, maps).sum(axis=1) for row in maps])
     return shared / np.minimum.outer(shared.diagonal(), shared.diagonal())
 
 
-def global_uniqueness(presence: Floats, colours: Floats) -> Floats:
+def global_uniqueness(presence: FloatArray, colours: FloatArray) -> FloatArray:
     """Each component's colour contrast to the others, weighted by their size and nearness."""
     sizes = presence.sum(axis=1)
     near = gaussian(squared_distances(presence @ _POSITIONS / sizes[:, None]), REACH)
     return stretched((near * distances(colours)) @ sizes)
 
 
-def spatial_distribution(presence: Floats) -> Floats:
+def spatial_distribution(presence: FloatArray) -> FloatArray:
     """High for clusters that are compact and central."""
     spread = stretched(spatial_variances(presence, _POSITIONS))
     off_centre = stretched(presence @ _OFF_CENTRE / presence.sum(axis=1))
@@ -58,7 +58,7 @@ class GlobalCues(PlainDetector):
         0.5, "overlap below which components stay apart in clustering", low=0, high=1
     )
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         colours = palette(scene.rgb)
         members = principal_splits(colours.colours, colours.shares, self.components)
         posteriors = mixture_posteriors(colours.colours, colours.shares, members, QUANTISATION_BLUR)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import SuperpixelDetector
 from popout.features.colour import NOTICEABLE_LAB_DISTANCE
 from popout.features.elements import Elements
@@ -29,7 +29,7 @@ def usual_step(elements: Elements) -> float:
     return float(steps.min(axis=1, where=elements.adjacent, initial=steps.max()).mean())
 
 
-def frame_saliency(elements: Elements) -> Floats:
+def frame_saliency(elements: Elements) -> FloatArray:
     """How unlike each region on the frame is to the most similar others there.
 
     It is the cost of leaving the picture through that region, so a cropped subject survives.
@@ -50,7 +50,7 @@ class GeodesicSaliency(SuperpixelDetector):
         1.0, "weight of the frame's own saliency; 0 calls all of it background", low=0, high=100
     )
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         elements = self.elements(scene)
         to_frame = elements.geodesics(elements.adjacent, usual_step(elements))[:, elements.on_frame]
         lengths = (to_frame + self.frame_cost * frame_saliency(elements)).min(axis=1)

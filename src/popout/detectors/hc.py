@@ -5,7 +5,7 @@ Departure: a rare colour joins the frequent one that is nearest in Lab, not in R
 
 from dataclasses import dataclass
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.maps import stretched
 from popout.features.palette import palette
@@ -21,7 +21,7 @@ class HistogramContrast(PlainDetector):
 
     smoothing: float = parameter(0.25, "share of the colours averaged with each", low=0, high=1)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         colours = palette(scene.rgb)
         contrast = colours.distances @ colours.shares
         return colours.as_map(stretched(colours.smoothed(contrast, self.smoothing)))

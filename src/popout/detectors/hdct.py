@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from popout.arrays import Bools, Bytes, Floats, Ints
+from popout.arrays import BoolArray, FloatArray, IntArray, UInt8Array
 from popout.detectors.base import SuperpixelDetector
 from popout.features.colour import NOTICEABLE_LAB_DISTANCE
 from popout.features.descriptors import colour_spaces, gradients, region_descriptors
@@ -28,14 +28,16 @@ RIDGE = 0.01
 SPATIAL_FALL = 0.5
 
 
-def colour_transform(labels: Ints, rgb: Bytes) -> Floats:
+def colour_transform(labels: IntArray, rgb: UInt8Array) -> FloatArray:
     """For each region, 11 colour and gradient coefficients under each of the gammas."""
     colours = region_vectors(labels, colour_spaces(rgb)) / 255
     coefficients = np.hstack([colours, region_vectors(labels, gradients(rgb)[0])])
     return np.hstack([coefficients**gamma for gamma in GAMMAS])
 
 
-def colour_saliency(transform: Floats, foreground: Bools, background: Bools) -> Floats:
+def colour_saliency(
+    transform: FloatArray, foreground: BoolArray, background: BoolArray
+) -> FloatArray:
     """The linear combination of coefficients that best separates the trimap's two sides."""
     known = foreground | background
     rows = transform[known].astype(np.float64)
@@ -44,7 +46,9 @@ def colour_saliency(transform: Floats, foreground: Bools, background: Bools) -> 
     return (transform @ weights).clip(0, 1).astype(np.float32)
 
 
-def spatial_saliency(squared_spacings: Floats, foreground: Bools, background: Bools) -> Floats:
+def spatial_saliency(
+    squared_spacings: FloatArray, foreground: BoolArray, background: BoolArray
+) -> FloatArray:
     """High where the trimap's foreground is nearer than its background."""
     to_foreground, to_background = (
         np.sqrt(squared_spacings[:, side].min(axis=1)) for side in (foreground, background)
@@ -61,7 +65,7 @@ class ColourTransform(SuperpixelDetector):
     foreground_above: float = parameter(0.55, "the trimap's upper threshold", low=0.5, high=1)
     background_below: float = parameter(0.4, "the trimap's lower threshold", low=0, high=0.5)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         elements = self.elements(scene)
         rgb = elements.resized(scene.rgb)
         forest = Forest(**fitted_arrays(SHIPPED))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.colour import intensity_and_opponents
 from popout.features.maps import resized, stretched, with_long_side
@@ -25,7 +25,7 @@ LEAST_PEAK = 0.1
 FAINT = 1e-3
 
 
-def normalised(feature: Floats) -> Floats:
+def normalised(feature: FloatArray) -> FloatArray:
     """The operator N, which promotes a map with one strong peak over a map with many."""
     feature = stretched(feature, FAINT)
     tops = (feature == cv2.dilate(feature, np.ones((3, 3)))) & (feature > LEAST_PEAK)
@@ -33,7 +33,7 @@ def normalised(feature: Floats) -> Floats:
     return feature * (1 - others.mean()) ** 2 if len(others) else feature
 
 
-def centre_surround(levels: list[Floats]) -> Floats:
+def centre_surround(levels: list[FloatArray]) -> FloatArray:
     """For each channel, the sum of the normalised differences between fine and coarse levels."""
     rows, columns, channels = levels[MAP_LEVEL].shape
     total = np.zeros((channels, rows, columns), np.float32)
@@ -52,7 +52,7 @@ class IttiKoch(PlainDetector):
 
     name = "it"
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         channels = intensity_and_opponents(with_long_side(scene.rgb, SIDE))
         levels = [
             np.dstack([level, gabor_energies(level[..., 0].copy(), ITTI_ORIENTATIONS)])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.maps import stretched
 from popout.scene import Scene
@@ -20,7 +20,7 @@ class LuminanceContrast(PlainDetector):
 
     name = "lc"
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         grey = scene.grey()
         counts = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel()
         # One level up is a step away from every darker pixel, and towards every other.

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from popout.arrays import Bytes, Floats, Ints
+from popout.arrays import FloatArray, IntArray, UInt8Array
 from popout.detectors.base import SuperpixelDetector
 from popout.features.colour import grey_bytes, hue_and_saturation
 from popout.features.elements import Elements
@@ -30,9 +30,9 @@ GABOR_ORIENTATIONS = 12
 CHROMA_BINS = 16
 
 
-def region_features(elements: Elements, rgb: Bytes) -> Floats:
+def region_features(elements: Elements, rgb: UInt8Array) -> FloatArray:
     """A column of 53 colour and texture features for each region, less their means over all."""
-    maps: list[Bytes | Floats] = [rgb, hue_and_saturation(rgb)]
+    maps: list[UInt8Array | FloatArray] = [rgb, hue_and_saturation(rgb)]
     for grey in pyramid(grey_bytes(rgb).astype(np.float32), LEVELS):
         maps.append(elements.resized(steered_slopes(grey, STEERED_ORIENTATIONS)))
         maps.append(elements.resized(gabor_energies(grey, GABOR_ORIENTATIONS)))
@@ -40,7 +40,7 @@ def region_features(elements: Elements, rgb: Bytes) -> Floats:
     return (features - features.mean(axis=0)).T
 
 
-def chroma_bins(elements: Elements, rgb: Bytes) -> Ints:
+def chroma_bins(elements: Elements, rgb: UInt8Array) -> IntArray:
     """Each region's cell in the plane of normalised red and green."""
     colours = region_vectors(elements.regions.labels, rgb) + 1
     red, green, _ = (CHROMA_BINS * colours.T / colours.sum(axis=1)).astype(np.int32)
@@ -56,7 +56,7 @@ class LowRank(SuperpixelDetector):
     sparsity: float = parameter(0.04, "lambda, the cost of the sparse part", low=0.001, high=10)
     spread: float = parameter(0.3, "deviation of the location prior", low=0.05, high=100)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         elements, fitted = self.elements(scene), fitted_arrays(SHIPPED)
         rgb = elements.resized(scene.rgb)
         location = gaussian(np.square(elements.regions.centres - 0.5).sum(axis=1), self.spread)

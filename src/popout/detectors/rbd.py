@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import SuperpixelDetector
 from popout.features.colour import NOTICEABLE_LAB_DISTANCE
 from popout.features.elements import Elements
@@ -34,7 +34,7 @@ class RobustBackground(SuperpixelDetector):
     colour_sigma: float = parameter(10.0, "deviation of the colour weights", low=1, high=1000)
     background_pull: float = parameter(3.0, "weight of the background term", low=0.1, high=100)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         elements = self.elements(scene)
         background = self.background_probability(elements)
         near = gaussian(elements.squared_spacings, self.reach)
@@ -42,7 +42,7 @@ class RobustBackground(SuperpixelDetector):
         foreground = stretched(contrast, NOTICEABLE_LAB_DISTANCE)
         return elements.as_map(stretched(self._optimised(elements, foreground, background)))
 
-    def background_probability(self, elements: Elements) -> Floats:
+    def background_probability(self, elements: Elements) -> FloatArray:
         """High on the surfaces that lie along much of the frame, for their size."""
         # Links along the frame join a background that the subject cuts in two.
         links = elements.adjacent | np.outer(elements.on_frame, elements.on_frame)
@@ -51,7 +51,9 @@ class RobustBackground(SuperpixelDetector):
         connectivity = boundary_connectivity(joined, elements.on_frame)
         return 1 - gaussian(connectivity**2, CONNECTIVITY_SIGMA)
 
-    def _optimised(self, elements: Elements, foreground: Floats, background: Floats) -> Floats:
+    def _optimised(
+        self, elements: Elements, foreground: FloatArray, background: FloatArray
+    ) -> FloatArray:
         """Least squares that pull regions to 1, to 0, and towards their similar neighbours."""
         alike = gaussian(elements.colour_distances**2, self.colour_sigma)
         smoothness = (alike + LEAST_SMOOTHNESS) * elements.adjacent

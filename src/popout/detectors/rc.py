@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.detectors.base import PlainDetector
 from popout.features.colour import LIGHTNESS_SCALE, lab_bytes
 from popout.features.graph_segments import graph_segments
@@ -42,7 +42,7 @@ class RegionContrast(PlainDetector):
         0.7, "frame length over root of area that makes a segment background", low=0, high=1000
     )
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         rgb = with_long_side(scene.rgb, min(SIDE, max(scene.size)))
         colours, regions = palette(rgb), self._segments(rgb)
         counts = region_histograms(
@@ -55,7 +55,7 @@ class RegionContrast(PlainDetector):
         of_colours = colours.smoothed(contrast @ counts / counts.sum(axis=0), SMOOTHING)
         return stretched(histograms @ stretched(of_colours) * inner).take(regions.labels)
 
-    def _segments(self, rgb: Bytes) -> Regions:
+    def _segments(self, rgb: UInt8Array) -> Regions:
         lab = cv2.transform(lab_bytes(rgb), np.diag([1 / LIGHTNESS_SCALE, 1, 1]))
         labels = graph_segments(
             np.asarray(lab),
@@ -65,7 +65,7 @@ class RegionContrast(PlainDetector):
         )
         return region_graph(labels)
 
-    def _contrast(self, regions: Regions, colour_distances: Floats) -> Floats:
+    def _contrast(self, regions: Regions, colour_distances: FloatArray) -> FloatArray:
         """Distance to the other segments, weighted by their size and nearness and by centrality."""
         weights = gaussian(squared_distances(regions.centres), self.reach) * regions.areas
         np.fill_diagonal(weights, 0)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.detectors.base import SuperpixelDetector, superpixel_count
 from popout.features.elements import Elements
 from popout.features.maps import stretched
@@ -28,7 +28,7 @@ UPSAMPLING_COLOUR_SIGMA = 20.0
 FAINTEST_MEAN = 1e-3
 
 
-def upsampled(values: Floats, elements: Elements, rgb: Bytes) -> Floats:
+def upsampled(values: FloatArray, elements: Elements, rgb: UInt8Array) -> FloatArray:
     """For each pixel, the mean of the elements' values, weighted by nearness and likeness."""
     colours = palette(rgb)
     near = gaussian(elements.squared_spacings, UPSAMPLING_REACH)
@@ -50,7 +50,7 @@ class SaliencyFilters(SuperpixelDetector):
     emphasis: float = parameter(6.0, "k, the weight of distribution", low=0, high=30)
     least_mean: float = parameter(0.1, "a map with a lower mean is brightened", low=0, high=1)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         elements = self.elements(scene)
         squares = elements.colour_distances**2
         uniqueness = (squares * gaussian_shares(elements.squared_spacings, self.reach)).sum(axis=1)

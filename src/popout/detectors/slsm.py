@@ -8,7 +8,7 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import PlainDetector
 from popout.features.maps import stretched
 from popout.parameters import Value, parameter
@@ -45,10 +45,10 @@ class SpecificLocation(PlainDetector):
     )
     by_coverage: bool = parameter(True, "average only the windows that cover a pixel, not all N")
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         return self.location_map(scene)
 
-    def location_map(self, scene: Scene) -> Floats:
+    def location_map(self, scene: Scene) -> FloatArray:
         """Eq. 1, scaled to 0..1."""
         # Some training window is always nearest, so a flat colour would be given a subject too.
         if np.max(cv2.meanStdDev(scene.rgb)[1]) < FLAT_DEVIATION:

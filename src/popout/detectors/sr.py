@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.detectors.base import PlainDetector
 from popout.features.maps import stretched
 from popout.parameters import parameter
@@ -18,7 +18,7 @@ from popout.scene import Scene
 SPECTRUM_WINDOW = (3, 3)
 
 
-def residual_energy(channel: Bytes) -> Floats:
+def residual_energy(channel: UInt8Array) -> FloatArray:
     """The squared picture that keeps the phases, and the log amplitudes less their local mean."""
     spectrum = cv2.dft(channel.astype(np.float32), flags=cv2.DFT_COMPLEX_OUTPUT)
     waves = spectrum.view(np.complex64)[..., 0]
@@ -37,7 +37,7 @@ class SpectralResidual(PlainDetector):
     side: int = parameter(64, "pixels along a side of the analysed picture", low=8, high=512)
     blur: float = parameter(3.0, "deviation of the final blur, in those pixels", low=0.1, high=50)
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         # OpenCV averages much faster over two pixels than over a fraction of them.
         larger = cv2.resize(scene.rgb, (2 * self.side,) * 2)
         small = cv2.resize(larger, (self.side,) * 2, interpolation=cv2.INTER_AREA)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.bcsm import BackgroundContrast
 from popout.features.histograms import region_means
 from popout.features.maps import resized, stretched
@@ -33,7 +33,7 @@ class MaskTransfer(BackgroundContrast):
         12.0, "slope of a final sigmoid that clears the background; 0 for none", low=0, high=100
     )
 
-    def saliency(self, scene: Scene) -> Floats:
+    def saliency(self, scene: Scene) -> FloatArray:
         """Eq. 5, scaled to 0..1."""
         location = self.location_map(scene)
         contrast = self.contrast_map(scene, location)

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from popout.arrays import Bools, Floats, Ints
+from popout.arrays import BoolArray, FloatArray, IntArray
 from popout.errors import AmbiguousError, InputError
 from popout.evaluation.contenders import Contender
 from popout.evaluation.entry import Case, Entry
@@ -131,7 +131,7 @@ def score_pair(pipelines: Sequence[Pipeline], pair: Pair) -> list[MapScores]:
     """The scores of each pipeline. They share the photo's features, and equal methods a prior."""
     scene = Scene(Photo(pair.first, min(pipeline.max_megapixels for pipeline in pipelines)))
     mask, segments = mask_and_segments(pair.labels, scene)
-    priors: dict[Hashable, Floats] = {}
+    priors: dict[Hashable, FloatArray] = {}
     scores = []
     for pipeline in pipelines:
         if pipeline.detector not in priors:
@@ -140,7 +140,7 @@ def score_pair(pipelines: Sequence[Pipeline], pair: Pair) -> list[MapScores]:
     return scores
 
 
-def _scores(subject: Subject, mask: Bools, segments: Ints) -> MapScores:
+def _scores(subject: Subject, mask: BoolArray, segments: IntArray) -> MapScores:
     saliency = resized(subject.map, (mask.shape[1], mask.shape[0]))
     scores = score_map(saliency, mask, segments)
     chosen = saliency > subject.threshold

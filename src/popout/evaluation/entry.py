@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from popout.arrays import Bools, Floats
+from popout.arrays import BoolArray, FloatArray
 from popout.evaluation.summary import Evaluation
 from popout.io.photo import Photo
 from popout.io.text import printable
@@ -14,8 +14,8 @@ class Case:
     """The pictures behind one row of an evaluation."""
 
     photo: Photo | None
-    mask: Bools
-    map: Floats
+    mask: BoolArray
+    map: FloatArray
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from popout.arrays import Bools, Floats, Ints
+from popout.arrays import BoolArray, FloatArray, IntArray
 from popout.features.odds import gaussian
 
 ROUNDS = 25
 DAMPING = 0.5
 
 
-def _moments(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def _moments(points: FloatArray, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The mean and the covariance for each row of `weights`."""
     shares = weights / weights.sum(axis=1, keepdims=True)
     means = shares @ points
@@ -17,13 +17,13 @@ def _moments(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return means, (offsets.transpose(0, 2, 1) * shares[:, None]) @ offsets
 
 
-def principal_splits(points: Floats, weights: Floats, count: int) -> Bools:
+def principal_splits(points: FloatArray, weights: FloatArray, count: int) -> BoolArray:
     """The members of at most `count` clusters, a row each (Orchard and Bouman 1991).
 
     The cluster with the most scatter along one axis is cut across that axis, again and again.
     """
 
-    def cuts(members: Bools) -> list[tuple[float, Bools, Bools]]:
+    def cuts(members: BoolArray) -> list[tuple[float, BoolArray, BoolArray]]:
         means, covariances = _moments(points, members * weights)
         variances, axes = np.linalg.eigh(covariances)
         beyond = ((points - means[:, None]) @ axes[..., -1:])[..., 0] > 0
@@ -41,7 +41,9 @@ def principal_splits(points: Floats, weights: Floats, count: int) -> Bools:
     return np.array([members for _, members, _ in clusters])
 
 
-def mixture_posteriors(points: Floats, weights: Floats, members: Bools, blur: float) -> Floats:
+def mixture_posteriors(
+    points: FloatArray, weights: FloatArray, members: BoolArray, blur: float
+) -> FloatArray:
     """How much each point belongs to a Gaussian fitted to each row of `members`, a row a point.
 
     `blur` is the deviation of the points themselves, which keeps every Gaussian proper.
@@ -55,7 +57,7 @@ def mixture_posteriors(points: Floats, weights: Floats, members: Bools, blur: fl
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def exemplars(similarities: Floats, preference: float) -> Ints:
+def exemplars(similarities: FloatArray, preference: float) -> IntArray:
     """Each point's exemplar by affinity propagation (Frey and Dueck 2007).
 
     `preference` is a point's similarity to itself: the higher, the more clusters.

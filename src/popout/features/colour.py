@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 
 # Bytes of Lab hold L * 2.55, a + 128 and b + 128.
 LIGHTNESS_SCALE = 2.55
@@ -13,25 +13,25 @@ _LAB_SCALE = np.array([LIGHTNESS_SCALE, 1, 1], np.float32)
 _DARK = 0.1
 
 
-def lab_bytes(rgb: Bytes) -> Bytes:
+def lab_bytes(rgb: UInt8Array) -> UInt8Array:
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab))
 
 
-def lab_units(lab: Bytes | Floats) -> Floats:
+def lab_units(lab: UInt8Array | FloatArray) -> FloatArray:
     """From the scale of `lab_bytes` to CIE's, on which distances mean something."""
     return (lab - _LAB_ZERO) / _LAB_SCALE
 
 
-def hue_and_saturation(rgb: Bytes) -> Bytes:
+def hue_and_saturation(rgb: UInt8Array) -> UInt8Array:
     """HxWx2, each spanning a whole byte."""
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV_FULL), np.uint8)[..., :2]
 
 
-def grey_bytes(rgb: Bytes) -> Bytes:
+def grey_bytes(rgb: UInt8Array) -> UInt8Array:
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
 
 
-def intensity_and_opponents(rgb: Bytes) -> Floats:
+def intensity_and_opponents(rgb: UInt8Array) -> FloatArray:
     """HxWx3: intensity in 0..1, red against green, and blue against yellow.
 
     These are the channels of Itti, Koch and Niebur (1998). Hue is divided by intensity, and is 0

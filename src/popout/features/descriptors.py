@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.features.colour import grey_bytes, hue_and_saturation, lab_bytes
 from popout.features.elements import Elements
 from popout.features.histograms import chi_squared_matrix, region_histograms, region_vectors
@@ -19,18 +19,18 @@ LIKENESS_SIGMA = 20 / 255
 _HISTOGRAM_CHANNELS = (slice(0, 3), slice(3, 6), slice(6, 7), slice(7, 8))
 
 
-def colour_spaces(rgb: Bytes) -> Bytes:
+def colour_spaces(rgb: UInt8Array) -> UInt8Array:
     """HxWx8: RGB, Lab, hue and saturation."""
     return np.dstack([rgb, lab_bytes(rgb), hue_and_saturation(rgb)])
 
 
-def gradients(picture: Bytes) -> tuple[Floats, Floats]:
+def gradients(picture: UInt8Array) -> tuple[FloatArray, FloatArray]:
     """Magnitudes in 0..1 and angles in 0..2 pi, for each channel."""
     across, down = (cv2.Sobel(picture, cv2.CV_32F, dx, 1 - dx, scale=1 / 1020) for dx in (1, 0))
     return magnitude(across, down).clip(max=1), np.arctan2(down, across) + np.float32(np.pi)
 
 
-def _histogram_contrasts(regions: Regions, channels: Bytes) -> list[Floats]:
+def _histogram_contrasts(regions: Regions, channels: UInt8Array) -> list[FloatArray]:
     counts = region_histograms(regions.labels, len(regions), channels // (256 // BINS), BINS)
     shares = counts / regions.areas[:, None, None]
     return [
@@ -39,14 +39,14 @@ def _histogram_contrasts(regions: Regions, channels: Bytes) -> list[Floats]:
     ]
 
 
-def _oriented_gradients(regions: Regions, rgb: Bytes) -> Floats:
+def _oriented_gradients(regions: Regions, rgb: UInt8Array) -> FloatArray:
     magnitudes, angles = gradients(grey_bytes(rgb))
     bins = (angles * (BINS / np.pi)).astype(np.uint8)[..., None] % BINS
     sums = region_histograms(regions.labels, len(regions), bins, BINS, magnitudes)
     return sums[:, 0] / regions.areas[:, None]
 
 
-def region_descriptors(elements: Elements, rgb: Bytes) -> Floats:
+def region_descriptors(elements: Elements, rgb: UInt8Array) -> FloatArray:
     """A row for each region. `rgb` has the size of the regions."""
     regions, channels = elements.regions, colour_spaces(rgb)
     colours = region_vectors(regions.labels, channels) / 255

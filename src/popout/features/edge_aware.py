@@ -3,17 +3,19 @@
 import cv2
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.kernel import kernel
 
 _SUM_OF_CHANNELS = np.ones((1, 3))
 
 
-def _steps(guide: Bytes, before: tuple[slice, slice], after: tuple[slice, slice]) -> Bytes:
+def _steps(
+    guide: UInt8Array, before: tuple[slice, slice], after: tuple[slice, slice]
+) -> UInt8Array:
     return np.asarray(cv2.transform(cv2.absdiff(guide[before], guide[after]), _SUM_OF_CHANNELS))
 
 
-def smoothed_along(values: Floats, guide: Bytes, reach: float, edge: float) -> Floats:
+def smoothed_along(values: FloatArray, guide: UInt8Array, reach: float, edge: float) -> FloatArray:
     """`values` blurred over about `reach` pixels, with two rounds of the recursive filter.
 
     A step of `edge` levels, summed over the three channels of `guide`, is as far as `reach` pixels.
@@ -33,7 +35,7 @@ def smoothed_along(values: Floats, guide: Bytes, reach: float, edge: float) -> F
 
 
 @kernel
-def _sweep_columns(values: Floats, carry: Floats) -> None:
+def _sweep_columns(values: FloatArray, carry: FloatArray) -> None:
     for y in range(len(carry)):
         _pull(values[y + 1], values[y], carry[y])
     for y in range(len(carry) - 1, -1, -1):
@@ -41,6 +43,6 @@ def _sweep_columns(values: Floats, carry: Floats) -> None:
 
 
 @kernel
-def _pull(row: Floats, towards: Floats, carry: Floats) -> None:
+def _pull(row: FloatArray, towards: FloatArray, carry: FloatArray) -> None:
     for x in range(len(row)):
         row[x] += carry[x] * (towards[x] - row[x])

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 
 
 @dataclass(frozen=True, eq=False)
 class Forest:
     """A row for each tree. Trees are complete: node n has the children 2n + 1 and 2n + 2."""
 
-    features: Bytes
-    thresholds: Floats
+    features: UInt8Array
+    thresholds: FloatArray
     """A sample takes the second child if its feature exceeds this."""
-    leaves: Floats
+    leaves: FloatArray
 
-    def __call__(self, samples: Floats) -> Floats:
+    def __call__(self, samples: FloatArray) -> FloatArray:
         """The mean over the trees of the leaf that each row reaches."""
         count, forks = self.features.shape
         trees, rows = np.arange(count)[:, None], np.arange(len(samples))

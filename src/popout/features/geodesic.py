@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from popout.arrays import Bools, Floats, Ints
+from popout.arrays import BoolArray, FloatArray, IntArray
 from popout.kernel import kernel
 
 
-def geodesic_distances(count: int, first: Ints, second: Ints, weights: Floats) -> Floats:
+def geodesic_distances(
+    count: int, first: IntArray, second: IntArray, weights: FloatArray
+) -> FloatArray:
     """All shortest path lengths in an undirected graph. An edge of weight 0 is still an edge.
 
     By vertex elimination (Planken, de Weerdt and van der Krogt 2012). Regions are numbered down
@@ -21,8 +23,12 @@ def geodesic_distances(count: int, first: Ints, second: Ints, weights: Floats) -
 
 
 def boundary_connectivity(
-    joined: Floats, on_frame: Bools | Floats, areas: Floats | None = None, *, squared: bool = False
-) -> Floats:
+    joined: FloatArray,
+    on_frame: BoolArray | FloatArray,
+    areas: FloatArray | None = None,
+    *,
+    squared: bool = False,
+) -> FloatArray:
     """Each surface's length on the frame over the root of its area (Zhu et al. 2014).
 
     A row of `joined` says how far each region belongs to one region's surface. Regions count alike,
@@ -34,14 +40,14 @@ def boundary_connectivity(
 
 
 @kernel
-def _shorten(row: Floats, leg: np.float32, onward: Floats, ends: int) -> None:
+def _shorten(row: FloatArray, leg: np.float32, onward: FloatArray, ends: int) -> None:
     for end in range(ends):
         detour, direct = leg + onward[end], row[end]
         row[end] = detour if detour < direct else direct
 
 
 @kernel
-def _eliminate(links: Floats) -> None:
+def _eliminate(links: FloatArray) -> None:
     """From the last vertex down, links its earlier neighbours by the paths through it."""
     for via in range(len(links) - 1, 0, -1):
         for start in range(via):
@@ -50,7 +56,7 @@ def _eliminate(links: Floats) -> None:
 
 
 @kernel
-def _add_back(links: Floats, distances: Floats) -> None:
+def _add_back(links: FloatArray, distances: FloatArray) -> None:
     """A vertex reaches all earlier ones through its links, and their distances are known."""
     for start in range(len(links)):
         for via in range(start):

@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bytes, Floats, Ints
+from popout.arrays import FloatArray, IntArray, UInt8Array
 from popout.kernel import kernel
 
 _NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
-def graph_segments(picture: Bytes, *, sigma: float, scale: float, min_size: int) -> Ints:
+def graph_segments(picture: UInt8Array, *, sigma: float, scale: float, min_size: int) -> IntArray:
     """Segments of an HxWx3 picture, numbered from 0 without gaps.
 
     `sigma` blurs first, `scale` is the paper's k in grey levels, and segments below `min_size`
@@ -29,7 +29,7 @@ def graph_segments(picture: Bytes, *, sigma: float, scale: float, min_size: int)
 
 
 @kernel
-def _edges(picture: Floats) -> NDArray[np.int64]:
+def _edges(picture: FloatArray) -> NDArray[np.int64]:
     """Each edge as one sortable number: its weight's bits above its pixel and direction."""
     height, width = picture.shape[:2]
     edges = np.empty(4 * height * width, np.int64)
@@ -49,7 +49,7 @@ def _edges(picture: Floats) -> NDArray[np.int64]:
 
 
 @kernel
-def _root(parents: Ints, pixel: int) -> int:
+def _root(parents: IntArray, pixel: int) -> int:
     while parents[pixel] != pixel:
         parents[pixel] = parents[parents[pixel]]
         pixel = parents[pixel]
@@ -58,8 +58,8 @@ def _root(parents: Ints, pixel: int) -> int:
 
 @kernel
 def _merge(
-    codes: Ints, weights: Floats, steps: Ints, pixels: int, scale: float, min_size: int
-) -> Ints:
+    codes: IntArray, weights: FloatArray, steps: IntArray, pixels: int, scale: float, min_size: int
+) -> IntArray:
     parents = np.empty(pixels, np.int32)
     sizes = np.empty(pixels, np.int32)
     limits = np.empty(pixels, np.float32)

@@ -2,13 +2,17 @@
 
 import numpy as np
 
-from popout.arrays import Bytes, Floats, Ints
+from popout.arrays import FloatArray, IntArray, UInt8Array
 from popout.kernel import kernel
 
 
 def region_histograms(
-    labels: Ints, count: int, bin_of_pixel: Bytes, bins: int, weights: Floats | None = None
-) -> Floats:
+    labels: IntArray,
+    count: int,
+    bin_of_pixel: UInt8Array,
+    bins: int,
+    weights: FloatArray | None = None,
+) -> FloatArray:
     """Pixel counts, or sums of `weights`, with shape (count, channels, bins).
 
     `bin_of_pixel` is HxWxC with values below `bins`.
@@ -27,32 +31,34 @@ def region_histograms(
 
 
 @kernel
-def _accumulate(labels: Ints, bin_of_pixel: Bytes, weights: Floats, histograms: Floats) -> None:
+def _accumulate(
+    labels: IntArray, bin_of_pixel: UInt8Array, weights: FloatArray, histograms: FloatArray
+) -> None:
     for pixel in range(len(labels)):
         region, weight = np.uint32(labels[pixel]), weights[pixel]
         for channel in range(bin_of_pixel.shape[1]):
             histograms[region, channel, bin_of_pixel[pixel, channel]] += weight
 
 
-def region_means(labels: Ints, values: Floats | Bytes) -> Floats:
+def region_means(labels: IntArray, values: FloatArray | UInt8Array) -> FloatArray:
     """The mean of an HxW map over each region."""
     flat = labels.ravel()
     return (np.bincount(flat, values.ravel()) / np.bincount(flat)).astype(np.float32)
 
 
-def region_vectors(labels: Ints, picture: Floats | Bytes) -> Floats:
+def region_vectors(labels: IntArray, picture: FloatArray | UInt8Array) -> FloatArray:
     """`region_means` of each channel of an HxWxC picture, with shape (regions, C)."""
     return np.column_stack([region_means(labels, plane) for plane in picture.transpose(2, 0, 1)])
 
 
-def chi_squared(histograms: Floats, first: Ints, second: Ints) -> Floats:
+def chi_squared(histograms: FloatArray, first: IntArray, second: IntArray) -> FloatArray:
     """Half the chi-squared distance between the listed rows: 0..1 for rows that sum to 1."""
     distances = np.empty(len(first), np.float32)
     _listed_distances(histograms, first, second, distances)
     return distances
 
 
-def chi_squared_matrix(histograms: Floats) -> Floats:
+def chi_squared_matrix(histograms: FloatArray) -> FloatArray:
     """`chi_squared` between every two rows."""
     distances = np.empty((len(histograms), len(histograms)), np.float32)
     _all_distances(histograms, distances)
@@ -60,7 +66,7 @@ def chi_squared_matrix(histograms: Floats) -> Floats:
 
 
 @kernel
-def _chi_squared(histograms: Floats, first: int, second: int) -> np.float32:
+def _chi_squared(histograms: FloatArray, first: int, second: int) -> np.float32:
     total = np.float32(0)
     for index in range(histograms.shape[1]):
         one, other = histograms[first, index], histograms[second, index]
@@ -69,13 +75,15 @@ def _chi_squared(histograms: Floats, first: int, second: int) -> np.float32:
 
 
 @kernel
-def _listed_distances(histograms: Floats, first: Ints, second: Ints, distances: Floats) -> None:
+def _listed_distances(
+    histograms: FloatArray, first: IntArray, second: IntArray, distances: FloatArray
+) -> None:
     for pair in range(len(first)):
         distances[pair] = _chi_squared(histograms, first[pair], second[pair])
 
 
 @kernel
-def _all_distances(histograms: Floats, distances: Floats) -> None:
+def _all_distances(histograms: FloatArray, distances: FloatArray) -> None:
     for one in range(len(histograms)):
         for other in range(one + 1):
             distances[one, other] = distances[other, one] = _chi_squared(histograms, one, other)

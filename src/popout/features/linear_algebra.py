@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 
 # OpenBLAS shares out any product with more multiplications than this. Its threads then spin for
 # a tenth of a second, on cores that the network or the next photo needs.
@@ -12,7 +12,7 @@ PENALTY_GROWTH = 1.5
 TOLERANCE = 1e-3
 
 
-def small_product(left: Floats, right: Floats) -> Floats:
+def small_product(left: FloatArray, right: FloatArray) -> FloatArray:
     """`left @ right` with BLAS's threads asleep, for a `right` of a few hundred a side at most."""
     step = max(1, _ON_ONE_THREAD // right.size)
     return np.concatenate([left[row : row + step] @ right for row in range(0, len(left), step)])
@@ -25,7 +25,7 @@ def _with_shrunk_spectrum(matrix: np.ndarray, amount: float) -> np.ndarray:
     return (axes * kept) @ axes.T @ matrix
 
 
-def sparse_part(matrix: Floats, sparsity: float) -> Floats:
+def sparse_part(matrix: FloatArray, sparsity: float) -> FloatArray:
     """The S that minimises the nuclear norm of `matrix` - S plus `sparsity` times S's L1 norm.
 
     By inexact augmented Lagrange multipliers (Lin, Chen and Ma 2010).

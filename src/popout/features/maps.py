@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.features.odds import gaussian
 
 Picture = TypeVar("Picture", bound=NDArray[Any])
@@ -37,7 +37,7 @@ def with_long_side(picture: Picture, side: float) -> Picture:
     return resized(picture, (width, height))
 
 
-def stretched(values: NDArray[Any], least_range: float = 1e-6) -> Floats:
+def stretched(values: NDArray[Any], least_range: float = 1e-6) -> FloatArray:
     """Scaled to span 0..1. Values that span less than `least_range` are flat and become 0."""
     low, spread = values.min(), np.ptp(values)
     if spread < least_range:
@@ -45,12 +45,12 @@ def stretched(values: NDArray[Any], least_range: float = 1e-6) -> Floats:
     return ((values - low) / spread).astype(np.float32, copy=False)
 
 
-def centre_gaussian(shape: tuple[int, ...], spread: float) -> Floats:
+def centre_gaussian(shape: tuple[int, ...], spread: float) -> FloatArray:
     """A map of this (height, width), 1 in the middle. `spread` is a share of each side."""
     down, across = (((np.arange(side) + 0.5) / side - 0.5).astype(np.float32) for side in shape)
     return np.outer(gaussian(down**2, spread), gaussian(across**2, spread))
 
 
-def magnitude(first: NDArray[Any], second: NDArray[Any]) -> Floats:
+def magnitude(first: NDArray[Any], second: NDArray[Any]) -> FloatArray:
     # Not cv2.magnitude, whose last bit depends on where in memory an array lies.
     return np.sqrt(first**2 + second**2)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bytes, Floats, Ints
+from popout.arrays import FloatArray, IntArray, UInt8Array
 from popout.features.colour import lab_bytes, lab_units
 from popout.features.pairwise import distances, squared_distances
 from popout.kernel import kernel
@@ -20,20 +20,20 @@ MOST_COLOURS = 256
 
 @dataclass(frozen=True)
 class Palette:
-    indices: Bytes
+    indices: UInt8Array
     """HxW: the colour of each pixel."""
-    colours: Floats
+    colours: FloatArray
     """CIE Lab, the most frequent first."""
-    shares: Floats
-    distances: Floats
+    shares: FloatArray
+    distances: FloatArray
 
-    def as_map(self, values: Floats) -> Floats:
+    def as_map(self, values: FloatArray) -> FloatArray:
         """The map in which each colour has its value."""
         table = np.zeros(MOST_COLOURS, np.float32)
         table[: len(values)] = values
         return np.asarray(cv2.LUT(self.indices, table))
 
-    def smoothed(self, values: Floats, share: float) -> Floats:
+    def smoothed(self, values: FloatArray, share: float) -> FloatArray:
         """Each colour's value averaged with those of the nearest `share` of the colours.
 
         Weights fall linearly with distance. This hides where quantisation split similar colours.
@@ -47,7 +47,7 @@ class Palette:
         return weights @ values / weights.sum(axis=1)
 
 
-def palette(rgb: Bytes) -> Palette:
+def palette(rgb: UInt8Array) -> Palette:
     """Rare colours, which together cover 5% of the pixels, become the nearest frequent one."""
     cells = np.empty(rgb.shape[:2], np.uint16)
     totals = np.zeros((LEVELS**3, 4), np.int32)
@@ -68,7 +68,7 @@ def palette(rgb: Bytes) -> Palette:
 
 
 @kernel
-def _quantise(levels: Bytes, cells: NDArray[np.uint16], totals: Ints) -> None:
+def _quantise(levels: UInt8Array, cells: NDArray[np.uint16], totals: IntArray) -> None:
     """Each pixel's cell of the RGB cube, and each cell's sums of red, green, blue and pixels."""
     for pixel in range(len(cells)):
         red, green, blue = levels[3 * pixel], levels[3 * pixel + 1], levels[3 * pixel + 2]

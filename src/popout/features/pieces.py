@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bools
+from popout.arrays import BoolArray
 
 
 class Pieces(NamedTuple):
@@ -18,7 +18,7 @@ class Pieces(NamedTuple):
     """Left, top, right and bottom for each label, the last two just outside."""
 
 
-def pieces(mask: Bools) -> Pieces:
+def pieces(mask: BoolArray) -> Pieces:
     """Measured from the runs within rows: OpenCV's own statistics take five times as long."""
     count, labelled = cv2.connectedComponents(mask.view(np.uint8))
     labels = np.asarray(labelled, np.int32)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popout.arrays import Floats, Ints
+from popout.arrays import FloatArray, IntArray
 from popout.kernel import kernel
 
 
@@ -12,22 +12,22 @@ from popout.kernel import kernel
 class Regions:
     """Lengths count pixel sides. Edge k joins regions `first[k] < second[k]`."""
 
-    labels: Ints
-    areas: Floats
-    centres: Floats
+    labels: IntArray
+    areas: FloatArray
+    centres: FloatArray
     """(y, x) of each region, with the picture's height and width as 1."""
-    perimeters: Floats
-    frame_lengths: Floats
+    perimeters: FloatArray
+    frame_lengths: FloatArray
     """The part of each perimeter that lies on the picture's frame."""
-    first: Ints
-    second: Ints
-    border_lengths: Floats
+    first: IntArray
+    second: IntArray
+    border_lengths: FloatArray
 
     def __len__(self) -> int:
         return len(self.areas)
 
 
-def region_graph(labels: Ints) -> Regions:
+def region_graph(labels: IntArray) -> Regions:
     """The graph of labels numbered from 0 without gaps. Memory is quadratic in their number."""
     count = int(labels.max()) + 1
     moments = np.zeros((count, 3), np.int64)
@@ -50,7 +50,7 @@ def region_graph(labels: Ints) -> Regions:
 
 
 @kernel
-def _scan(labels: Ints, moments: np.ndarray, crossings: Ints) -> None:
+def _scan(labels: IntArray, moments: np.ndarray, crossings: IntArray) -> None:
     height, width = labels.shape
     for y in range(height):
         start = 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from popout.arrays import Bytes, Floats, Ints
+from popout.arrays import FloatArray, IntArray, UInt8Array
 from popout.features.colour import LIGHTNESS_SCALE
 from popout.kernel import kernel
 
@@ -11,7 +11,7 @@ SMALLEST_SHARE = 0.25
 _LANES = 16
 
 
-def slic(lab: Bytes, spacing: float, compactness: float) -> Ints:
+def slic(lab: UInt8Array, spacing: float, compactness: float) -> IntArray:
     """Connected regions about `spacing` pixels across, numbered from 0 without gaps.
 
     `lab` is HxWx3 as from `lab_bytes`. `compactness` is the Lab distance that weighs as much as
@@ -46,13 +46,13 @@ def slic(lab: Bytes, spacing: float, compactness: float) -> Ints:
 
 @kernel
 def _assign(
-    planes: Floats,
-    centres: Floats,
+    planes: FloatArray,
+    centres: FloatArray,
     reach_y: float,
     reach_x: float,
     spatial_weight: np.float32,
-    distances: Floats,
-    nearest: Ints,
+    distances: FloatArray,
+    nearest: IntArray,
 ) -> None:
     height, width = nearest.shape[0], nearest.shape[1] - _LANES
     for index in range(len(centres)):
@@ -82,7 +82,7 @@ def _assign(
 
 
 @kernel
-def _sum_members(planes: Floats, nearest: Ints, totals: Floats) -> None:
+def _sum_members(planes: FloatArray, nearest: IntArray, totals: FloatArray) -> None:
     """Sums of colour, position and count over a chequerboard, which is sample enough."""
     for y in range(nearest.shape[0]):
         for x in range(y & 1, nearest.shape[1] - _LANES, 2):
@@ -95,7 +95,7 @@ def _sum_members(planes: Floats, nearest: Ints, totals: Floats) -> None:
 
 
 @kernel
-def _root(parents: Ints, run: int | np.int64) -> int | np.int64:
+def _root(parents: IntArray, run: int | np.int64) -> int | np.int64:
     while parents[run] != run:
         parents[run] = parents[parents[run]]
         run = parents[run]
@@ -103,7 +103,7 @@ def _root(parents: Ints, run: int | np.int64) -> int | np.int64:
 
 
 @kernel
-def _connect(nearest: Ints, smallest: int, scratch: Ints, labels: Ints) -> None:
+def _connect(nearest: IntArray, smallest: int, scratch: IntArray, labels: IntArray) -> None:
     """Gives each connected piece a label, or a neighbour's if it is smaller than `smallest`."""
     height, width = labels.shape
     # Pieces are unions of horizontal runs. The root of a piece is its first run.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 
 Span = tuple[float, float]
 
@@ -26,7 +26,7 @@ def full_scale(values: NDArray[Any]) -> float:
     return next((scale for scale in usual if high <= scale * (1 + OVERSHOOT)), high)
 
 
-def to_bytes(values: NDArray[Any], span: Span | None = None) -> Bytes:
+def to_bytes(values: NDArray[Any], span: Span | None = None) -> UInt8Array:
     """With `span`, by default from 0 to full scale, spread over 0..255."""
     if values.dtype == np.uint8:
         return values

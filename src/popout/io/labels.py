@@ -9,7 +9,7 @@ from typing import Any, Literal, NoReturn, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bools, Floats
+from popout.arrays import BoolArray, FloatArray
 from popout.errors import AmbiguousError, InputError, SettingError
 from popout.io.depth import OVERSHOOT, full_scale
 from popout.io.raster import Raster
@@ -110,7 +110,7 @@ def _is_cutout(alpha: NDArray[Any], values: NDArray[Any]) -> bool:
     return not (dark > 0 and light > 0 and dark + light > 1 - _FEW_TRANSPARENT)
 
 
-def strength(values: NDArray[Any]) -> Floats:
+def strength(values: NDArray[Any]) -> FloatArray:
     """Grey or painted values in 0..1."""
     zeros_and_ones = values.dtype.kind != "f" and values.max() <= 1
     scaled = values.astype(np.float32, order="C")
@@ -123,7 +123,7 @@ def strength(values: NDArray[Any]) -> Floats:
     return scaled.clip(0, 1, out=scaled)
 
 
-def subject_in(raster: Raster, reading: Reading, *, lossy: bool) -> tuple[Bools, list[str]]:
+def subject_in(raster: Raster, reading: Reading, *, lossy: bool) -> tuple[BoolArray, list[str]]:
     """The subject's pixels, and what they have in common in words.
 
     A `lossy` file cannot hold class indices.
@@ -136,7 +136,7 @@ def subject_in(raster: Raster, reading: Reading, *, lossy: bool) -> tuple[Bools,
     return _grey_subject(values, lossy) if values.ndim == 2 else _colour_subject(raster, lossy)
 
 
-def _chosen(raster: Raster, values: NDArray[Any], reading: Reading, lossy: bool) -> Bools:
+def _chosen(raster: Raster, values: NDArray[Any], reading: Reading, lossy: bool) -> BoolArray:
     cutout = values is raster.alpha
     shown = values > 0 if cutout else True
     mask = np.zeros(values.shape[:2], bool)
@@ -176,7 +176,7 @@ def _has_two_values(values: NDArray[Any]) -> bool:
     return bool(low < high and ((values == low) | (values == high)).all())
 
 
-def _brighter(values: NDArray[Any]) -> Bools:
+def _brighter(values: NDArray[Any]) -> BoolArray:
     """The brighter of two values, or of more those above half of full scale."""
     brightness = values if values.ndim == 2 else values @ _LUMA
     return brightness == brightness.max() if _has_two_values(brightness) else strength(values) > 0.5
@@ -187,14 +187,14 @@ def _white(values: NDArray[Any]) -> float:
     return 255 if values.max() == 255 else full_scale(values)
 
 
-def _flat_share(values: NDArray[Any], among: Bools) -> float:
+def _flat_share(values: NDArray[Any], among: BoolArray) -> float:
     """The share of some pixels that equal those to their right and below. Classes are flat."""
     corner = values[:-1, :-1]
     flat = (corner == values[1:, :-1]) & (corner == values[:-1, 1:]) & among[:-1, :-1]
     return int(np.count_nonzero(flat)) / max(1, int(np.count_nonzero(among[:-1, :-1])))
 
 
-def _grey_subject(values: NDArray[Any], lossy: bool) -> tuple[Bools, list[str]]:
+def _grey_subject(values: NDArray[Any], lossy: bool) -> tuple[BoolArray, list[str]]:
     low, high, white = float(values.min()), float(values.max()), _white(values)
     whole = values.dtype.kind != "f" or (white > 1 and not (values % 1).any())
     if high in (0, 1) and low in (0, 1) and whole:
@@ -220,7 +220,9 @@ def _grey_subject(values: NDArray[Any], lossy: bool) -> tuple[Bools, list[str]]:
     return between, words
 
 
-def _are_classes(values: NDArray[Any], between: Bools, levels: NDArray[Any], white: float) -> bool:
+def _are_classes(
+    values: NDArray[Any], between: BoolArray, levels: NDArray[Any], white: float
+) -> bool:
     """Whether the `levels` of the pixels `between` black and white are classes, not shades."""
     whites = np.count_nonzero(values >= white)
     small = levels[-1] < _DARK * white
@@ -243,7 +245,7 @@ def _are_votes(levels: NDArray[Any], white: float) -> bool:
     return bool((np.abs(levels - steps * np.rint(levels / steps)) < white / 255).all(axis=1).any())
 
 
-def _colour_subject(raster: Raster, lossy: bool) -> tuple[Bools, list[str]]:
+def _colour_subject(raster: Raster, lossy: bool) -> tuple[BoolArray, list[str]]:
     rgb, indices, white = raster.values, raster.indices, full_scale(raster.values)
     if lossy or rgb.dtype != np.uint8:
         return _painted(rgb, white)
@@ -284,7 +286,7 @@ def _distinct(row: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[An
     return values, starts[first], np.bincount(which, np.diff(starts, append=len(row)))
 
 
-def _painted(rgb: NDArray[Any], white: float) -> tuple[Bools, list[str]]:
+def _painted(rgb: NDArray[Any], white: float) -> tuple[BoolArray, list[str]]:
     """Colour on black, with soft edges."""
     mask = _brighter(rgb)
     if mask.all() and np.ptp(rgb, axis=(0, 1)).max() > _DARK * white:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from popout.arrays import Bools, Floats
+from popout.arrays import BoolArray, FloatArray
 from popout.errors import AmbiguousError, InputError
 from popout.io.decode import Jpeg, Source, decode, decode_or_defer, name_of
 from popout.io.defaults import MAX_MEGAPIXELS
@@ -43,7 +43,7 @@ MaskSource = Source | Labels
 
 @dataclass(frozen=True, eq=False)
 class Mask:
-    pixels: Bools
+    pixels: BoolArray
     taken: frozenset[str]
     """What was taken as the subject, in words such as `white` or `label 2`."""
 
@@ -54,7 +54,7 @@ class Mask:
 
 def read_map(
     source: Source, size: Size | None = None, max_megapixels: float = MAX_MEGAPIXELS
-) -> Floats:
+) -> FloatArray:
     """A map in 0..1, not stretched. With `size` (width, height), resized to it."""
     raster = decode(source, max_megapixels)
     with _named(name_of(source)):
@@ -62,7 +62,7 @@ def read_map(
         return values if size is None else _fitted(values, size)
 
 
-def read_mask(source: MaskSource, size: Size | None = None) -> Bools:
+def read_mask(source: MaskSource, size: Size | None = None) -> BoolArray:
     """A mask whose photo is upright. With `size` (width, height), resized to it."""
     labels = Labels.of(source)
     mask = _union(labels, None).pixels
@@ -103,7 +103,7 @@ def _read(source: Source, labels: Labels, photo: Photo | None) -> Mask:
     return Mask(pixels, frozenset(taken if pixels.any() else ()))
 
 
-def _upright(mask: Bools, photo: Photo, reading: Reading) -> Bools:
+def _upright(mask: BoolArray, photo: Photo, reading: Reading) -> BoolArray:
     """Some tools draw on a photo as it is shown, and others on its pixels as they are stored."""
     turned = np.asarray(Image.fromarray(mask).transpose(TURNS[photo.orientation]).convert("L")) > 0
     fits, fits_turned = (not other_aspect(one.shape[::-1], photo.size) for one in (mask, turned))
@@ -146,17 +146,17 @@ def other_aspect(size: tuple[int, ...], partner: Size) -> str | None:
     )
 
 
-def fitted_mask(mask: Bools, size: Size) -> Bools:
+def fitted_mask(mask: BoolArray, size: Size) -> BoolArray:
     return mask if mask.shape[::-1] == size else _fitted(mask.astype(np.float32), size) > 0.5
 
 
-def _fitted(values: Floats, size: Size) -> Floats:
+def _fitted(values: FloatArray, size: Size) -> FloatArray:
     if fault := other_aspect(values.shape[::-1], size):
         raise InputError(fault)
     return resized_map(values, size)
 
 
-def resized_map(values: Floats, size: Size) -> Floats:
+def resized_map(values: FloatArray, size: Size) -> FloatArray:
     """At (width, height), whatever its own shape."""
     if values.shape[::-1] == size:
         return values

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 from popout.errors import InputError
 from popout.io.decode import Jpeg, Source, count_frames, decode_or_defer, name_of
 from popout.io.defaults import MAX_MEGAPIXELS
@@ -26,8 +26,8 @@ _TOO_LIGHT_FOR_WHITE = 200
 class Pixels:
     """Eight-bit RGB in the colour space of `profile`, with straight alpha unless it is opaque."""
 
-    rgb: Bytes
-    alpha: Bytes | None = None
+    rgb: UInt8Array
+    alpha: UInt8Array | None = None
     profile: bytes | None = None
     dpi: tuple[float, float] | None = None
     credit: Credit = NO_CREDIT
@@ -41,7 +41,7 @@ class Pixels:
         alpha = None if self.alpha is None else self.alpha[window]
         return replace(self, rgb=self.rgb[window], alpha=alpha)
 
-    def flattened(self) -> Bytes:
+    def flattened(self) -> UInt8Array:
         """Laid on white, or on black if it is nearly white itself."""
         if self.alpha is None:
             return self.rgb
@@ -99,7 +99,7 @@ class Photo:
         )
         self.size = self._content.size
         self.orientation = decoded.orientation
-        self._reduced: dict[tuple[Size, bool], Bytes] = {}
+        self._reduced: dict[tuple[Size, bool], UInt8Array] = {}
         animated = isinstance(decoded, Raster) and decoded.more_frames
         self._animation = (source, max_megapixels) if animated else None
 
@@ -121,7 +121,7 @@ class Photo:
         return isinstance(self._content, Jpeg)
 
     @property
-    def alpha(self) -> Bytes | None:
+    def alpha(self) -> UInt8Array | None:
         """The photo's own opacity at full size, or None if it is opaque."""
         return None if isinstance(self._content, Jpeg) else self._content.alpha
 
@@ -133,8 +133,13 @@ class Photo:
         size = (-(-self.size[0] // may_shrink), -(-self.size[1] // may_shrink))
         return _at_least(self._content, size)
 
-    def analysed(self) -> Pixels:
-        """The same as `pixels()`, but deep data that fills a part of its type is spread out."""
+    def analysed(self, pixels: Pixels | None = None) -> Pixels:
+        """The same as `pixels()`, but deep data that fills a part of its type is spread out.
+
+        A caller that has those `pixels` saves decoding them again.
+        """
+        if pixels is not None and self._analysed is self._content:
+            return pixels
         return _at_least(self._analysed, self.size)
 
     def part(self, box: Window) -> Pixels:
@@ -143,7 +148,7 @@ class Photo:
             return _pixels(self._content.decode(window=box))[0]
         return self._content.part(box)
 
-    def reduced(self, max_pixels: int, *, own_levels: bool = False) -> Bytes:
+    def reduced(self, max_pixels: int, *, own_levels: bool = False) -> UInt8Array:
         """HxWx3 sRGB, shrunk to at most `max_pixels`. Callers must not change it.
 
         It is made from `analysed()`, or with `own_levels` from `pixels()`.
@@ -163,7 +168,7 @@ def _at_least(content: Jpeg | Pixels, size: Size) -> Pixels:
     return _pixels(content.decode(size))[0] if isinstance(content, Jpeg) else content
 
 
-def _shrunk(rgb: Bytes, size: Size) -> Bytes:
+def _shrunk(rgb: UInt8Array, size: Size) -> UInt8Array:
     if rgb.shape[1::-1] == size:
         return rgb
     return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA))

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 from popout.io.depth import full_scale
 
 _SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
@@ -69,16 +69,16 @@ def grey_or_rgb(image: Image.Image) -> tuple[Image.Image, bytes | None]:
     return image.convert("RGB") if mode == "CMYK" else image, None
 
 
-def _converted(rgb: Bytes, profile: bytes | None, *, back: bool) -> Bytes:
+def _converted(rgb: UInt8Array, profile: bytes | None, *, back: bool) -> UInt8Array:
     transform = _transform(profile, "RGB", back=back) if profile else None
     return rgb if transform is None else np.array(transform.apply(Image.fromarray(rgb)))
 
 
-def to_srgb(rgb: Bytes, profile: bytes | None) -> Bytes:
+def to_srgb(rgb: UInt8Array, profile: bytes | None) -> UInt8Array:
     return _converted(rgb, profile, back=False)
 
 
-def from_srgb(rgb: Bytes, profile: bytes | None) -> Bytes:
+def from_srgb(rgb: UInt8Array, profile: bytes | None) -> UInt8Array:
     return _converted(rgb, profile, back=True)
 
 

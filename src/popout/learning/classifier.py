@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.features.odds import sigmoid
 from popout.learning.cues import SMOOTHED_MAP_CUES
 from popout.learning.sample import Sample
@@ -30,24 +30,26 @@ UNSEEN_LOG_ODDS = 1
 class Classifier:
     """One hidden layer of rectified units."""
 
-    hidden_weights: Floats
-    hidden_biases: Floats
-    output_weights: Floats
-    output_bias: Floats
+    hidden_weights: FloatArray
+    hidden_biases: FloatArray
+    output_weights: FloatArray
+    output_bias: FloatArray
 
-    def hidden(self, rows: Floats) -> Floats:
+    def hidden(self, rows: FloatArray) -> FloatArray:
         return np.maximum(rows @ self.hidden_weights + self.hidden_biases, 0)
 
-    def output(self, hidden: Floats) -> Floats:
+    def output(self, hidden: FloatArray) -> FloatArray:
         return sigmoid(hidden @ self.output_weights + self.output_bias)
 
-    def __call__(self, cues: Floats) -> Floats:
+    def __call__(self, cues: FloatArray) -> FloatArray:
         """The probability for each column of `cues`."""
         parts = np.array_split(cues, -(-cues.shape[1] // PIXELS_AT_ONCE), axis=1)
         return np.concatenate([self.output(self.hidden(part.T)) for part in parts])
 
 
-def pixel_sample(cues: Floats, mask: Floats, fold: int, random: np.random.Generator) -> Sample:
+def pixel_sample(
+    cues: FloatArray, mask: FloatArray, fold: int, random: np.random.Generator
+) -> Sample:
     """Pixels of an example: some from anywhere, most from where the subject is or seems to be."""
     around = cv2.dilate(mask, np.ones((RIM, RIM))).ravel()
     parts = (np.ones(mask.size), cues[0].clip(0).astype(float), around.astype(float))

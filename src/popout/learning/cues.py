@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.features.colour import lab_bytes
 from popout.features.edge_aware import smoothed_along
 from popout.features.maps import magnitude, resized
@@ -35,20 +35,20 @@ DETAIL_SIGMAS = (1, 2, 4)
 class TransferredMaps:
     """Small maps of one photo."""
 
-    plain: Floats
+    plain: FloatArray
     """The mean of the views' transferred masks, relative to a faint peak."""
-    relative: Floats
+    relative: FloatArray
     """The same relative to its own peak, unless that is faint."""
-    self_matched: Floats
+    self_matched: FloatArray
     """Where the photo resembles its own best-matched windows."""
 
 
-def _blurred(values: Floats, sigma: float) -> Floats:
+def _blurred(values: FloatArray, sigma: float) -> FloatArray:
     return np.asarray(cv2.GaussianBlur(values, (0, 0), sigma))
 
 
 def transferred(
-    rgb: Bytes, views: list[View], matcher: Matcher, cells: int, faint_peak: float
+    rgb: UInt8Array, views: list[View], matcher: Matcher, cells: int, faint_peak: float
 ) -> TransferredMaps:
     small = shaped_like((rgb.shape[1], rgb.shape[0]), (SAMPLES_PER_CELL * cells) ** 2)
     plain = np.mean([v.placed(matcher.soft_masks(v.descriptors), small) for v in views], axis=0)
@@ -56,7 +56,7 @@ def transferred(
     return TransferredMaps(plain / faint_peak, relative, _self_matched(views[0], matcher, relative))
 
 
-def _self_matched(view: View, matcher: Matcher, relative: Floats) -> Floats:
+def _self_matched(view: View, matcher: Matcher, relative: FloatArray) -> FloatArray:
     """Transfer once more, by ridge regression, with the photo as its own only example."""
     pieces = view.pieces(sigmoid(12 * (relative - np.float32(0.55))))
     rows = view.descriptors * matcher.scales
@@ -67,7 +67,9 @@ def _self_matched(view: View, matcher: Matcher, relative: Floats) -> Floats:
     return view.placed(fitted, (relative.shape[1], relative.shape[0]))
 
 
-def _guidance(rgb: Bytes, lab: Bytes, maps: TransferredMaps, cell: float) -> Iterator[Floats]:
+def _guidance(
+    rgb: UInt8Array, lab: UInt8Array, maps: TransferredMaps, cell: float
+) -> Iterator[FloatArray]:
     size = (rgb.shape[1], rgb.shape[0])
     both = (maps.relative + maps.self_matched) / 2
     sharp = resized(both, size)
@@ -84,10 +86,10 @@ def _guidance(rgb: Bytes, lab: Bytes, maps: TransferredMaps, cell: float) -> Ite
     yield resized(background_contrast(labels, bins, location, 5, 0.5), size)
 
 
-def _detail(lab: Bytes) -> Iterator[Floats]:
+def _detail(lab: UInt8Array) -> Iterator[FloatArray]:
     """Spots, lines and edges at several scales, each relative to its usual strength."""
 
-    def relative(response: NDArray[Any]) -> Floats:
+    def relative(response: NDArray[Any]) -> FloatArray:
         strength = np.abs(response)
         usual = np.float32(strength.mean() + 0.1)
         return response / np.sqrt(usual * (usual + strength))
@@ -111,7 +113,7 @@ def _detail(lab: Bytes) -> Iterator[Floats]:
         yield relative(_blurred(colour, 2) - ground)
 
 
-def pixel_cues(rgb: Bytes, maps: TransferredMaps, cells: int) -> Floats:
+def pixel_cues(rgb: UInt8Array, maps: TransferredMaps, cells: int) -> FloatArray:
     """With shape (`CUES`, pixels). The first is the transferred map."""
     lab = lab_bytes(rgb)
     cell = (rgb.shape[0] * rgb.shape[1]) ** 0.5 / cells

@@ -8,7 +8,7 @@ import zlib
 import cv2
 import numpy as np
 
-from popout.arrays import Bools, Bytes
+from popout.arrays import BoolArray, UInt8Array
 from popout.errors import InputError
 from popout.features.maps import resized
 from popout.io.decode import Source, decode, name_of
@@ -21,7 +21,7 @@ LEAVES = 1500
 MOSTLY = 0.8
 
 
-def labelled_photo(source: Source) -> tuple[Photo, Bools]:
+def labelled_photo(source: Source) -> tuple[Photo, BoolArray]:
     """A photo and its mask: the original if the transparency hides it, else subject on clutter."""
     raster = decode(source)
     if raster.alpha is None:
@@ -40,7 +40,7 @@ def labelled_photo(source: Source) -> tuple[Photo, Bools]:
     return Photo(np.asarray(cv2.blendLinear(rgb, ground, share, 1 - share))), mask
 
 
-def _clutter(random: np.random.Generator) -> Bytes:
+def _clutter(random: np.random.Generator) -> UInt8Array:
     """Dead leaves: overlapping shapes of all sizes, which have the statistics of photos."""
     canvas = np.full((CLUTTER_SIDE, CLUTTER_SIDE, 3), 128, np.uint8)
     tint, colourfulness = random.uniform(50, 200) + random.normal(0, 20, 3), random.uniform(3, 35)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.errors import ModelError
 from popout.features.maps import resized
 from popout.io.photo import Photo
@@ -43,7 +43,7 @@ class Descriptor(ABC):
     def __init__(self, assets: Assets, hardware: Hardware) -> None: ...
 
     @abstractmethod
-    def __call__(self, rgb: Bytes, cells: float) -> tuple[Floats, Floats]:
+    def __call__(self, rgb: UInt8Array, cells: float) -> tuple[FloatArray, FloatArray]:
         """Windows, and a row for each. `cells` is the area of the grid, if there is one."""
 
 
@@ -53,10 +53,10 @@ class GridDescriptor(Descriptor):
     mask_side = 8
 
     @abstractmethod
-    def features(self, rgb: Bytes, columns: int, rows: int) -> Floats:
+    def features(self, rgb: UInt8Array, columns: int, rows: int) -> FloatArray:
         """A grid of about that many columns and rows, with the features last."""
 
-    def __call__(self, rgb: Bytes, cells: float) -> tuple[Floats, Floats]:
+    def __call__(self, rgb: UInt8Array, cells: float) -> tuple[FloatArray, FloatArray]:
         grid = self.features(rgb, *shaped_like((rgb.shape[1], rgb.shape[0]), cells))
         rows, columns, length = grid.shape
         y, x = np.indices((rows, columns)).reshape(2, -1) + 0.5
@@ -87,7 +87,7 @@ class Dinov2Descriptor(GridDescriptor):
             raise ModelError("the model was learned with other DINOv2 weights than this release's")
         self._backbone = dinov2.load_dinov2(hardware)
 
-    def features(self, rgb: Bytes, columns: int, rows: int) -> Floats:
+    def features(self, rgb: UInt8Array, columns: int, rows: int) -> FloatArray:
         picture = resized(rgb, (columns * PATCH, rows * PATCH))
         patches = picture.reshape(rows, PATCH, columns, PATCH, 3)
         strips = [
@@ -99,7 +99,7 @@ class Dinov2Descriptor(GridDescriptor):
         ]
         return np.vstack([np.hstack(strip) for strip in strips])
 
-    def _tile(self, patches: Bytes) -> Floats:
+    def _tile(self, patches: UInt8Array) -> FloatArray:
         rows, _, columns = patches.shape[:3]
         tokens = self._backbone(patches.reshape(rows * PATCH, columns * PATCH, 3))
         return tokens[1:, -2 * WIDTH :].reshape(rows, columns, -1)
@@ -116,7 +116,7 @@ class CompactDescriptor(GridDescriptor):
         require_device(hardware.device)
         self._backbone = Network(assets["graph"].tobytes(), hardware)
 
-    def features(self, rgb: Bytes, columns: int, rows: int) -> Floats:
+    def features(self, rgb: UInt8Array, columns: int, rows: int) -> FloatArray:
         columns, rows = columns + columns % 2, rows + rows % 2
         stages = self._backbone(photo=resized(rgb, (columns * 16, rows * 16))[None])
         planes = [resized(plane, (columns, rows)) for stage in stages for plane in stage[0]]
@@ -138,7 +138,7 @@ class GistDescriptor(Descriptor):
         hardware.require_cpu("the descriptor 'gist'")
         self._objectness = Objectness(assets["levels"], assets["evidence"])
 
-    def __call__(self, rgb: Bytes, cells: float) -> tuple[Floats, Floats]:
+    def __call__(self, rgb: UInt8Array, cells: float) -> tuple[FloatArray, FloatArray]:
         scene = Scene(Photo(rgb))
         windows = self._objectness.windows(scene, self.WINDOWS, self.OVERLAP)
         return windows, gist(scene, windows)

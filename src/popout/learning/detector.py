@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from functools import partial
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import Detector, Prior
 from popout.learning.model import Model
 from popout.networks.hardware import Hardware
-from popout.outputs.confidence import Confidence
+from popout.outputs.confidence import Confidence, known
 from popout.parameters import Rule
+from popout.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,9 @@ class LearnedDetector(Detector):
     def threshold(self, refined: bool) -> float:
         return self.model.choice.threshold(refined)
 
-    def confidence(self, prior: Floats) -> Confidence:
+    def confidence(self, scene: Scene, prior: FloatArray, hardware: Hardware) -> Confidence:
         """From the map before refinement, since validation stores the cues of no other."""
-        return partial(_known, self.model.calibration.confidence(prior))
+        return partial(known, self.model.calibration.confidence(prior))
 
     def load(self, hardware: Hardware) -> Prior:
         return self.model.prior(hardware)
-
-
-def _known(confidence: float, centred: Floats) -> float:
-    return confidence

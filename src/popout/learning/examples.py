@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.errors import InputError, SettingError
 from popout.io.folders import scan
 from popout.io.labels import AS_USUAL, Reading
@@ -121,9 +121,9 @@ class LabelSummary:
 
 @dataclass(frozen=True)
 class Survey:
-    thicknesses: Floats
+    thicknesses: FloatArray
     """Of each example's subject, and 0 without one."""
-    sides: Floats
+    sides: FloatArray
     """Of a square with each photo's area."""
     labels: LabelSummary
 

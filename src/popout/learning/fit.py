@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.errors import InputError, SettingError
 from popout.features.maps import resized
 from popout.io.labels import Classes, MaskOrientation, Reading
@@ -190,8 +190,8 @@ class PreparedExample:
 
     name: str
     fold: int
-    rgb: Bytes
-    mask: Floats
+    rgb: UInt8Array
+    mask: FloatArray
     views: list[View]
     maps: TransferredMaps | None = None
 
@@ -213,7 +213,7 @@ class Trainer:
         self.random = np.random.default_rng(0)
         self.windows = Reservoir(FITTED_WINDOWS, self.random)
         self.pixels = Reservoir(FITTED_PIXELS, self.random)
-        self.curves: list[tuple[str, Floats]] = []
+        self.curves: list[tuple[str, FloatArray]] = []
         self.faint_peak = earlier.faint_peak if earlier else 0.0
         if earlier:
             self.windows.add(earlier.windows)
@@ -254,7 +254,7 @@ class Trainer:
         self.windows.add(window_sample(views, mask, fold))
         return PreparedExample(example.name, fold, rgb, mask, views)
 
-    def _cues(self, prepared: PreparedExample, matcher: Matcher) -> Floats:
+    def _cues(self, prepared: PreparedExample, matcher: Matcher) -> FloatArray:
         cells = self._layout.cells
         if prepared.maps is None:
             prepared.maps = transferred(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popout.arrays import Bools, Bytes, Floats
+from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.maps import resized
 from popout.io.photo import Photo
 from popout.networks.dinov2_tensors import PATCH
@@ -17,7 +17,7 @@ PIXELS_PER_THICKNESS = 4
 MOST_PIXELS_PER_CELL = 23
 
 
-def thickness(mask: Bools) -> float:
+def thickness(mask: BoolArray) -> float:
     """The subject's width if it is a line, half that if it is round, with the photo's side as 1."""
     outline = np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(
         mask[:, 1:] != mask[:, :-1]
@@ -40,7 +40,7 @@ class Layout:
     side: int
 
     @classmethod
-    def suited_to(cls, thicknesses: Floats, sides: Floats, detail: int | None) -> "Layout":
+    def suited_to(cls, thicknesses: FloatArray, sides: FloatArray, detail: int | None) -> "Layout":
         """Cells about as wide as the subject, if the photos have the pixels for that."""
         thin, native = float(np.median(thicknesses)), float(np.median(sides))
         suited = np.clip(round(min(1 / thin, native / PATCH)), FEWEST_CELLS, MOST_CELLS)
@@ -49,5 +49,5 @@ class Layout:
         wanted = max(USUAL_SIDE, PATCH * cells, resolving)
         return cls(cells, int(np.clip(round(min(wanted, native)), SMALLEST_SIDE, LARGEST_SIDE)))
 
-    def working_picture(self, photo: Photo) -> Bytes:
+    def working_picture(self, photo: Photo) -> UInt8Array:
         return resized(photo.reduced(2 * self.side**2), shaped_like(photo.size, self.side**2))

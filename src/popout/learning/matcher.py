@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.features.pairwise import squared_distances
 from popout.learning.sample import FOLDS, Sample
 from popout.learning.views import View
@@ -23,15 +23,15 @@ FAINT_SHARE = 0.35
 class Matcher:
     """A window's mask is the sum of the prototypes' masks, each times its likeness to it."""
 
-    scales: Floats
+    scales: FloatArray
     prototypes: NDArray[np.float16]
-    masks: Floats
+    masks: FloatArray
 
-    def likeness(self, descriptors: NDArray[np.float16]) -> Floats:
+    def likeness(self, descriptors: NDArray[np.float16]) -> FloatArray:
         distances = squared_distances(descriptors * self.scales, self.prototypes * self.scales)
         return np.exp(-distances.clip(0, 30))
 
-    def soft_masks(self, descriptors: NDArray[np.float16]) -> Floats:
+    def soft_masks(self, descriptors: NDArray[np.float16]) -> FloatArray:
         return np.vstack(
             [self.likeness(descriptors[rows]) @ self.masks for rows in _chunks(descriptors)]
         )
@@ -41,7 +41,7 @@ def _chunks(rows: NDArray[np.generic]) -> list[slice]:
     return [slice(start, start + ROWS_AT_ONCE) for start in range(0, len(rows), ROWS_AT_ONCE)]
 
 
-def window_sample(views: list[View], mask: Floats, fold: int) -> Sample:
+def window_sample(views: list[View], mask: FloatArray, fold: int) -> Sample:
     """Every window of an example. Those on a small subject weigh more, or it would be ignored."""
     pieces = np.vstack([view.pieces(mask) for view in views])
     on_subject = pieces.max(axis=1) > 1e-3

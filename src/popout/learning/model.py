@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.detectors.base import Prior
 from popout.errors import ModelError, PopoutError, SettingError
 from popout.learning import model_file
@@ -76,7 +76,7 @@ class Model:
     classifier: Classifier
     windows: Sample
     pixels: Sample
-    dice_sums: Floats
+    dice_sums: FloatArray
     """By refinement and threshold, over all `validated` examples."""
     validated: int
     labels: LabelSummary | None = None
@@ -173,7 +173,7 @@ class Model:
         """Get ready to run, as a detector's `load` does."""
         descriptor = running_descriptor(self, hardware)
 
-        def saliency(scene: Scene) -> Floats:
+        def saliency(scene: Scene) -> FloatArray:
             rgb = self.layout.working_picture(scene.photo)
             views = views_of(rgb, descriptor, self.layout.cells)
             maps = transferred(rgb, views, self.matcher, self.layout.cells, self.faint_peak)

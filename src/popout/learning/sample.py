@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 
 FOLDS = 5
 
@@ -18,12 +18,12 @@ class Sample:
 
     inputs: NDArray[np.float16]
     targets: NDArray[np.float16]
-    weights: Floats
-    folds: Bytes
+    weights: FloatArray
+    folds: UInt8Array
 
     @classmethod
     def of_example(
-        cls, inputs: NDArray[np.floating], targets: Floats, weights: Floats, fold: int
+        cls, inputs: NDArray[np.floating], targets: FloatArray, weights: FloatArray, fold: int
     ) -> "Sample":
         folds = np.full(len(inputs), fold, np.uint8)
         return cls(inputs.astype(np.float16), targets.astype(np.float16), weights, folds)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popout.arrays import Bools, Floats
+from popout.arrays import BoolArray, FloatArray
 from popout.learning.sample import Sample
 from popout.outputs.confidence import DOUBTFUL_BELOW
 
@@ -16,7 +16,7 @@ BAD_SHORTFALL, BAD_DICE = 0.1, 0.4
 _LEAST_CONFIDENCE = 0.01  # 0 says that nothing was found.
 
 
-def dice_curve(saliency: Floats, mask: Bools) -> Floats:
+def dice_curve(saliency: FloatArray, mask: BoolArray) -> FloatArray:
     """Dice at each of `THRESHOLDS`. Finding nothing where there is nothing scores 1."""
     inside = saliency[mask]
     hits, found = (
@@ -35,7 +35,7 @@ class Choice:
     levels: tuple[int, int]
 
     @classmethod
-    def best_for(cls, dice_sums: Floats, count: int) -> "Choice":
+    def best_for(cls, dice_sums: FloatArray, count: int) -> "Choice":
         """From the sum of `count` pairs of curves, plain and refined. Ties go to plainness."""
         curves = dice_sums / max(count, 1)
         good = curves >= curves.max(axis=1, keepdims=True) - NEGLIGIBLE_DICE
@@ -45,11 +45,11 @@ class Choice:
     def threshold(self, refined: bool) -> float:
         return float(THRESHOLDS[self.levels[refined]])
 
-    def dice(self, curves: Floats) -> float:
+    def dice(self, curves: FloatArray) -> float:
         return float(curves[int(self.refines), self.levels[self.refines]])
 
 
-def certainty(saliency: Floats, threshold: float) -> float:
+def certainty(saliency: FloatArray, threshold: float) -> float:
     """The mean probability within the mask. Unlike a share of clear pixels, it suits thin lines."""
     inside = saliency[saliency > threshold]
     return float(inside.mean()) if inside.size else threshold
@@ -65,7 +65,7 @@ class Calibration:
 
     @classmethod
     def of(
-        cls, pixels: Sample, probabilities: Floats, threshold: float, dice: float | None
+        cls, pixels: Sample, probabilities: FloatArray, threshold: float, dice: float | None
     ) -> "Calibration":
         """From the held-out pixels that every model stores. Without `dice`, theirs stands in."""
         # The rows keep their order, and consecutive examples with a subject differ in fold.
@@ -78,7 +78,7 @@ class Calibration:
         usual = float(np.median(certainties or [certainty(probabilities, threshold)]))
         return cls(threshold, usual, dice)
 
-    def confidence(self, prior: Floats) -> float:
+    def confidence(self, prior: FloatArray) -> float:
         """Doubtful where the expected Dice is well below the usual one, or poor by itself."""
         gain = certainty(prior, self.threshold) - self.usual_certainty
         expected = self.usual_dice + DICE_PER_CERTAINTY * gain

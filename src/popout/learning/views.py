@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.features.maps import Picture
 from popout.learning.descriptors import Descriptor
 from popout.transfer.windows import IntegralImage, placed_mean
@@ -25,11 +25,11 @@ class View:
     """Windows of the photo flipped along `axes`, and their descriptors."""
 
     axes: tuple[int, ...]
-    windows: Floats
+    windows: FloatArray
     descriptors: NDArray[np.float16]
     mask_side: int
 
-    def pieces(self, mask: Floats) -> Floats:
+    def pieces(self, mask: FloatArray) -> FloatArray:
         """Each window's piece of an unflipped map, as a row."""
         # Windows reach over the frame, where the map is continued.
         size = np.array(mask.shape[::-1])
@@ -39,13 +39,13 @@ class View:
         means = IntegralImage(padded).means(windows.reshape(-1, 4), self.mask_side)
         return means.reshape(len(means), -1)
 
-    def placed(self, pieces: Floats, size: tuple[int, int]) -> Floats:
+    def placed(self, pieces: FloatArray, size: tuple[int, int]) -> FloatArray:
         """Eq. 1 of mask transfer: the unflipped map that the windows' pieces make."""
         masks = pieces.clip(0, 1).reshape(-1, self.mask_side, self.mask_side)
         return _flipped(placed_mean(masks, self.windows, size, EPSILON), self.axes)
 
 
-def views_of(rgb: Bytes, descriptor: Descriptor, cells: int) -> list[View]:
+def views_of(rgb: UInt8Array, descriptor: Descriptor, cells: int) -> list[View]:
     """The finest view, and as many of the others as `CELLS_PER_PHOTO` allows."""
     views, spent = [], 0.0
     for share, axes in VIEWS:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from safetensors import safe_open
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.errors import ModelError
 from popout.locked_cache import locked_cache
 from popout.networks import hub
@@ -20,7 +20,7 @@ WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14b
 PRETRAINED_GRID = 37
 
 
-def _resampling(cells: int) -> Floats:
+def _resampling(cells: int) -> FloatArray:
     """The matrix that resizes one axis of the position embeddings, bicubically."""
     identity = np.eye(PRETRAINED_GRID, dtype=np.float32)
     return np.asarray(cv2.resize(identity, (PRETRAINED_GRID, cells), interpolation=cv2.INTER_CUBIC))
@@ -45,12 +45,12 @@ class Dinov2:
         self._network = Network(graph, hardware, tensors)
         self._positions_for = locked_cache(self._resampled_positions)
 
-    def _resampled_positions(self, rows: int, columns: int) -> Floats:
+    def _resampled_positions(self, rows: int, columns: int) -> FloatArray:
         by_row = _resampling(rows) @ self._positions.reshape(PRETRAINED_GRID, -1)
         resampled = _resampling(columns) @ by_row.reshape(rows, PRETRAINED_GRID, WIDTH)
         return resampled.reshape(-1, WIDTH)
 
-    def __call__(self, rgb: Bytes) -> Floats:
+    def __call__(self, rgb: UInt8Array) -> FloatArray:
         """Tokens of a photo whose sides are multiples of 14, with shape (1 + patches, 4 * 384).
 
         The class token is first and the patches follow row by row. Each holds layers 3, 6, 9

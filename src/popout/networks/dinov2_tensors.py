@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.networks.runtime import Tensors
 
 PATCH = 14
@@ -16,7 +16,7 @@ IMAGENET_DEVIATION = np.array([58.395, 57.12, 57.375], np.float32)
 # cannot overflow that sum: 2 * 255 * 64 < 2 ** 15.
 LARGEST_INT8_WEIGHT = 64
 
-Published = Callable[[str], Floats]
+Published = Callable[[str], FloatArray]
 
 
 def graph_tensors(published: Published, *, int8: bool) -> Tensors:
@@ -36,18 +36,18 @@ def graph_tensors(published: Published, *, int8: bool) -> Tensors:
     return tensors
 
 
-def _linear_maps(published: Published, layer: int) -> Iterator[tuple[str, Floats, Floats]]:
+def _linear_maps(published: Published, layer: int) -> Iterator[tuple[str, FloatArray, FloatArray]]:
     """A layer's weights and biases, with the norms' gains and the layer scales folded in."""
 
-    def tensor(name: str) -> Floats:
+    def tensor(name: str) -> FloatArray:
         return published(f"encoder.layer.{layer}.{name}")
 
-    def after_norm(norm: str, name: str) -> tuple[Floats, Floats]:
+    def after_norm(norm: str, name: str) -> tuple[FloatArray, FloatArray]:
         weight = tensor(f"{name}.weight")
         bias = tensor(f"{name}.bias") + weight @ tensor(f"{norm}.bias")
         return weight * tensor(f"{norm}.weight"), bias
 
-    def scaled(name: str, layer_scale: str) -> tuple[Floats, Floats]:
+    def scaled(name: str, layer_scale: str) -> tuple[FloatArray, FloatArray]:
         scale = tensor(f"{layer_scale}.lambda1")
         return tensor(f"{name}.weight") * scale[:, None], tensor(f"{name}.bias") * scale
 
@@ -58,7 +58,7 @@ def _linear_maps(published: Published, layer: int) -> Iterator[tuple[str, Floats
     yield "narrow", *scaled("mlp.fc2", "layer_scale2")
 
 
-def _linear(name: str, weight: Floats, bias: Floats, *, int8: bool) -> Tensors:
+def _linear(name: str, weight: FloatArray, bias: FloatArray, *, int8: bool) -> Tensors:
     if not int8:
         return {f"{name}.weight": np.ascontiguousarray(weight.T), f"{name}.bias": bias}
     step = np.abs(weight).max(axis=1).clip(1e-12) / LARGEST_INT8_WEIGHT

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.features.maps import resized
 from popout.features.odds import sigmoid
 from popout.networks.hardware import Hardware
@@ -20,7 +20,7 @@ _COARSEST_STRIDE = 32
 _MOST_CELLS = 32
 
 
-def find_faces(rgb: Bytes, hardware: Hardware) -> Floats:
+def find_faces(rgb: UInt8Array, hardware: Hardware) -> FloatArray:
     """A row for each face: left, top, right and bottom in the picture's pixels, and a score.
 
     The picture is seen with about `SIDE` squared pixels, in its own proportions.
@@ -34,7 +34,7 @@ def find_faces(rgb: Bytes, hardware: Hardware) -> Floats:
     return faces[confirmed]
 
 
-def _candidates(rgb: Bytes, hardware: Hardware) -> Floats:
+def _candidates(rgb: UInt8Array, hardware: Hardware) -> FloatArray:
     size = np.array(rgb.shape[1::-1])
     cells = np.rint(size * SIDE / np.sqrt(size.prod()) / _COARSEST_STRIDE)
     width, height = cells.clip(2, _MOST_CELLS).astype(int) * _COARSEST_STRIDE
@@ -46,7 +46,7 @@ def _candidates(rgb: Bytes, hardware: Hardware) -> Floats:
     return faces
 
 
-def _votes(answer: Floats) -> Floats:
+def _votes(answer: FloatArray) -> FloatArray:
     """The box, in cells, and the score of each cell that may lie in a face, the surest first."""
     scores = sigmoid(answer[0])
     rows, columns = np.nonzero(scores > _LEAST_VOTE)
@@ -59,7 +59,7 @@ def _votes(answer: Floats) -> Floats:
     return votes[np.argsort(-votes[:, 4], kind="stable")].astype(np.float32)
 
 
-def _elected(votes: Floats) -> Floats:
+def _elected(votes: FloatArray) -> FloatArray:
     faces = []
     while len(votes) and votes[0, 4] >= LEAST_SCORE:
         same = overlaps(votes, votes[0]) > SAME_FACE
@@ -70,7 +70,7 @@ def _elected(votes: Floats) -> Floats:
     return np.array(faces, np.float32).reshape(-1, 5)
 
 
-def overlaps(faces: Floats, face: Floats) -> Floats:
+def overlaps(faces: FloatArray, face: FloatArray) -> FloatArray:
     """What each of `faces` shares with `face`, as a part of the smaller of the two."""
     shared = np.minimum(faces[:, 2:4], face[2:4]) - np.maximum(faces[:, :2], face[:2])
     smaller = np.minimum((faces[:, 2:4] - faces[:, :2]).prod(axis=1), (face[2:4] - face[:2]).prod())

@@ -11,7 +11,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.errors import ModelError
 from popout.networks.hardware import PROVIDERS, Hardware
 
@@ -80,5 +80,5 @@ class Network:
                 "with the CUDA and cuDNN libraries of this onnxruntime-gpu release"
             )
 
-    def __call__(self, **inputs: NDArray[np.generic]) -> list[Floats]:
+    def __call__(self, **inputs: NDArray[np.generic]) -> list[FloatArray]:
         return self._session.run(None, inputs)

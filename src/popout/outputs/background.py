@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 from PIL import Image, ImageColor, ImageOps
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 from popout.errors import SettingError
+from popout.features.filling import spread
 from popout.features.maps import resized
 from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels, Source
 from popout.io.profiles import from_srgb
-from popout.outputs.filling import spread
 from popout.outputs.placement import Placement
 
 Colour = tuple[int, int, int]
@@ -72,7 +72,9 @@ def _colour(levels: tuple[int, ...]) -> Colour:
     return int(levels[0]), int(levels[1]), int(levels[2])
 
 
-def painted(behind: Backdrop, photo: Pixels, alpha: Bytes, placement: Placement) -> Image.Image:
+def painted(
+    behind: Backdrop, photo: Pixels, alpha: UInt8Array, placement: Placement
+) -> Image.Image:
     """The canvas with nothing but the backdrop on it, in the photo's colour space."""
     if isinstance(behind, Photo):
         return Image.fromarray(from_srgb(_covering(behind, placement.canvas), photo.profile))
@@ -91,7 +93,7 @@ def plain(colour: Colour, size: Size, profile: bytes | None) -> Image.Image:
     return Image.new("RGB", size, colour)
 
 
-def blurred_cover(photo: Pixels, alpha: Bytes | None, size: Size) -> Image.Image:
+def blurred_cover(photo: Pixels, alpha: UInt8Array | None, size: Size) -> Image.Image:
     """The middle of the blurred photo, without the subject that `alpha` marks, filling `size`."""
     return ImageOps.fit(Image.fromarray(_blurred(photo, alpha)), size, Image.Resampling.BILINEAR)
 
@@ -103,7 +105,7 @@ def composited(front: Pixels, canvas: Image.Image) -> Pixels:
     return replace(front, rgb=np.asarray(canvas), alpha=None)
 
 
-def _covering(picture: Photo, size: Size) -> Bytes:
+def _covering(picture: Photo, size: Size) -> UInt8Array:
     """The middle of the picture, scaled to fill `size`."""
     scale = max(size[0] / picture.size[0], size[1] / picture.size[1])
     area = int((picture.size[0] * scale + 2) * (picture.size[1] * scale + 2))
@@ -111,7 +113,7 @@ def _covering(picture: Photo, size: Size) -> Bytes:
     return np.asarray(ImageOps.fit(Image.fromarray(rgb), size))
 
 
-def _blurred(photo: Pixels, alpha: Bytes | None) -> Bytes:
+def _blurred(photo: Pixels, alpha: UInt8Array | None) -> UInt8Array:
     """At a small size. The subject is painted out first, or its colours would glow around it."""
     scale = min(1, _BLUR_SIDE / max(photo.size))
     width, height = (max(1, round(side * scale)) for side in photo.size)

@@ -4,14 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 
 DOUBTFUL_BELOW = 0.85
 
-Confidence = Callable[[Floats], float]
+Confidence = Callable[[FloatArray], float]
 """Of a result that has a subject, from its map with the threshold at 1/2. It must pickle."""
 
 
-def clear_share(centred: Floats) -> float:
+def clear_share(centred: FloatArray) -> float:
     """The share of what may be subject that clearly is."""
     return float(np.count_nonzero(centred > 0.9) / np.count_nonzero(centred > 0.1))
+
+
+def known(confidence: float, centred: FloatArray) -> float:
+    """For `partial`, where the value does not depend on the final map."""
+    return confidence

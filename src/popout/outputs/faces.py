@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from popout.arrays import Bools, Bytes, Floats
+from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.io.limits import Size
 from popout.io.photo import Photo
 from popout.networks.hardware import Hardware
@@ -45,7 +45,7 @@ class FaceFinder:
     trusts_mask: bool = False
     """Whether the user chose the subject, so that no face beside its mask is the subject's."""
 
-    def __call__(self, photo: Photo, mask: Bools) -> Faces:
+    def __call__(self, photo: Photo, mask: BoolArray) -> Faces:
         """`mask` is the subject's, at any resolution."""
         mask_size = (mask.shape[1], mask.shape[0])
         faces, on_mask, sure = [], [], []
@@ -66,7 +66,7 @@ class FaceFinder:
         own.sort(key=lambda face: -face.prominence)
         return Faces(tuple(own), tuple(face.box for face in faces if face not in own))
 
-    def _detections(self, photo: Photo, mask: Bools) -> Floats:
+    def _detections(self, photo: Photo, mask: BoolArray) -> FloatArray:
         """Boxes in the photo's pixels, with their scores."""
         from popout.networks.faces import SAME_FACE, SIDE, overlaps
 
@@ -87,7 +87,7 @@ class FaceFinder:
         others = [face for face in wide if not (overlaps(close, face) > SAME_FACE).any()]
         return np.vstack([close, *others])
 
-    def _look(self, rgb: Bytes, window: Box, photo: Size) -> Floats:
+    def _look(self, rgb: UInt8Array, window: Box, photo: Size) -> FloatArray:
         # Imported here, since the methods without a network need not wait for ONNX Runtime.
         from popout.networks.faces import find_faces
 
@@ -102,7 +102,7 @@ def _side(box: Box) -> float:
     return float(np.sqrt(box.size[0] * box.size[1]))
 
 
-def _head(face: Box, mask: Bools, photo: Size) -> Box:
+def _head(face: Box, mask: BoolArray, photo: Size) -> Box:
     """It reaches as far up as the mask does above the face, within reason."""
     width, height = face.size
     left, top, right, _ = face.scaled(photo, (mask.shape[1], mask.shape[0]))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Bools, Floats
+from popout.arrays import BoolArray, FloatArray
 from popout.io.limits import Size
 from popout.outputs.faces import Face, Faces
 from popout.outputs.geometry import Box, Margin, bounds, holds, largest_size
@@ -60,8 +60,8 @@ class Layout:
     """Where things are in a photo of size `photo`. `mask` and `weights` are small maps."""
 
     photo: Size
-    mask: Bools
-    weights: Floats
+    mask: BoolArray
+    weights: FloatArray
     faces: Faces
 
     def largest_window(self, ratio: float, favour_top: bool) -> Box:
@@ -168,7 +168,7 @@ class Layout:
         ]
 
 
-def focal_point(weights: Floats, photo: Size) -> tuple[int, int]:
+def focal_point(weights: FloatArray, photo: Size) -> tuple[int, int]:
     """Half of the weight lies left of it and a third above it. With none, the photo's centre."""
     if not weights.any():
         return photo[0] // 2, photo[1] // 2
@@ -186,7 +186,7 @@ def _least_size(frame: Box, ratio: float) -> Size:
     return width, max(frame.size[1], round(width / ratio))
 
 
-def _accumulated(sums: Floats, length: int) -> Profile:
+def _accumulated(sums: FloatArray, length: int) -> Profile:
     totals = np.concatenate([[0], np.cumsum(sums, dtype=np.float64)])
     borders = np.linspace(0, len(sums), length + 1)
     return np.interp(borders, np.arange(len(totals)), totals / (totals[-1] or 1))

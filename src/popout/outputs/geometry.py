@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from popout.arrays import Bools, Bytes
+from popout.arrays import BoolArray, UInt8Array
 from popout.errors import SettingError
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.limits import LONGEST_SIDE, Size
@@ -43,6 +43,11 @@ class Box(NamedTuple):
     def size(self) -> Size:
         """Width and height."""
         return self.right - self.left, self.bottom - self.top
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """Rows and columns, so that `array[box.window]` is the part in the box."""
+        return slice(self.top, self.bottom), slice(self.left, self.right)
 
     def grown(self, margin: Margin, within: Size) -> "Box":
         """The box with a margin on every side.
@@ -103,7 +108,7 @@ class Box(NamedTuple):
         )
 
 
-def bounds(mask: Bools | Bytes) -> Box:
+def bounds(mask: BoolArray | UInt8Array) -> Box:
     """The box around all that is not zero."""
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     return Box(left, top, left + width, top + height)

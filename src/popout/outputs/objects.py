@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from popout.arrays import Bools, Floats
+from popout.arrays import BoolArray, FloatArray
 from popout.errors import SettingError
 from popout.features.pieces import pieces
 from popout.io.limits import Size
@@ -40,16 +40,16 @@ class Object:
     box: Box
     area: int
     score: float
-    _within_box: Bools = field(repr=False, compare=False)
+    _within_box: BoolArray = field(repr=False, compare=False)
     _photo_size: Size = field(repr=False)
 
     @property
-    def mask(self) -> Bools:
+    def mask(self) -> BoolArray:
         """The object's pixels, with the height and width of the photo."""
         return union([self], self._photo_size)
 
 
-def find_objects(saliency: Floats, threshold: float) -> list[Object]:
+def find_objects(saliency: FloatArray, threshold: float) -> list[Object]:
     """The pieces above `threshold`, largest first, without specks."""
     mask = saliency > threshold
     labels, areas, boxes = pieces(mask)
@@ -64,7 +64,7 @@ def find_objects(saliency: Floats, threshold: float) -> list[Object]:
     return objects
 
 
-def union(objects: list[Object], size: Size) -> Bools:
+def union(objects: list[Object], size: Size) -> BoolArray:
     mask = np.zeros(size[::-1], bool)
     for piece in objects:
         left, top, right, bottom = piece.box
@@ -82,7 +82,7 @@ def kept_count(keep: int | str) -> int | None:
     return int(count)
 
 
-def territories(objects: list[Object], size: Size) -> list[Bools]:
+def territories(objects: list[Object], size: Size) -> list[BoolArray]:
     """For each object, the pixels that are nearer to it than to any other."""
     nearest, least = np.zeros(size[::-1], np.intp), np.full(size[::-1], np.inf, np.float32)
     for index, piece in enumerate(objects):
@@ -92,7 +92,7 @@ def territories(objects: list[Object], size: Size) -> list[Bools]:
     return [nearest == index for index in range(len(objects))]
 
 
-def only(objects: list[Object], saliency: Floats, threshold: float) -> Floats:
+def only(objects: list[Object], saliency: FloatArray, threshold: float) -> FloatArray:
     """The map of these objects alone, with the soft edge that each has below the threshold."""
     height, width = saliency.shape
     kept = union(objects, (width, height))

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from PIL import Image
 
-from popout.arrays import Bytes
+from popout.arrays import UInt8Array
 from popout.io.limits import Size
 from popout.io.photo import Pixels
 from popout.outputs.geometry import Box, Margin, bounds
@@ -36,13 +36,13 @@ class Placement:
         return cls.showing(Box(0, 0, *photo))
 
     @classmethod
-    def trimmed(cls, alpha: Bytes, *margins: Margin) -> Self:
+    def trimmed(cls, alpha: UInt8Array, *margins: Margin) -> Self:
         """Around the subject, with the widest of the margins, as far as the photo reaches."""
         subject, photo = bounds(alpha), (alpha.shape[1], alpha.shape[0])
         return cls.showing(max((subject.grown(each, photo) for each in margins), key=_perimeter))
 
     @classmethod
-    def on_canvas(cls, alpha: Bytes, canvas: Size, fill: float) -> Self:
+    def on_canvas(cls, alpha: UInt8Array, canvas: Size, fill: float) -> Self:
         """The whole subject, filling that share of the canvas's width or height.
 
         It is centred, but stays against each edge at which the photo cuts it.
@@ -85,11 +85,11 @@ def with_picture(layer: Pixels, picture: Image.Image) -> Pixels:
     return replace(layer, rgb=rgb, alpha=alpha)
 
 
-def visible_bounds(alpha: Bytes) -> Box:
+def visible_bounds(alpha: UInt8Array) -> Box:
     return bounds(alpha >= min(_VISIBLE, alpha.max()))
 
 
-def cut_lengths(alpha: Bytes, subject: Box) -> list[int]:
+def cut_lengths(alpha: UInt8Array, subject: Box) -> list[int]:
     """How many pixels of the left, top, right and bottom edge run through the subject."""
     lengths = []
     for inwards in (alpha.T, alpha, alpha.T[::-1], alpha[::-1]):

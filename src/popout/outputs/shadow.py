@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from popout.arrays import Bools, Floats
+from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
 from popout.io.photo import Pixels
 from popout.outputs.geometry import Box
@@ -47,7 +47,7 @@ def with_shadow(cutout: Pixels) -> Pixels:
     return with_picture(cutout, Image.alpha_composite(layer, cutout.image()))
 
 
-def _darkness(shape: Bools) -> Floats:
+def _darkness(shape: BoolArray) -> FloatArray:
     """A dark line under what touches the ground, and a faint pool under all that stands on it."""
     rows = np.arange(len(shape), dtype=np.float32)[:, None]
     ground = len(shape) - _BORDER
@@ -60,7 +60,9 @@ def _darkness(shape: Bools) -> Floats:
     return 1 - (1 - contact) * (1 - ambient)
 
 
-def _cast(shape: Floats, darkness: float, drop: float, across: float, down: float) -> Floats:
+def _cast(
+    shape: FloatArray, darkness: float, drop: float, across: float, down: float
+) -> FloatArray:
     shift = np.array([[1, 0, 0], [0, 1, drop]], np.float32)
     dropped = cv2.warpAffine(shape.astype(np.float32), shift, shape.shape[::-1])
     return darkness * np.asarray(cv2.GaussianBlur(dropped, (0, 0), across, sigmaY=down))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Bytes, Floats
+from popout.arrays import FloatArray, UInt8Array
 from popout.features.histograms import region_histograms
 from popout.features.regions import Regions
 from popout.features.texture import local_binary_patterns
@@ -29,20 +29,20 @@ class Appearance:
 
     shrink: int
     regions: Regions
-    bins: Bytes
+    bins: UInt8Array
     """HxWx4 at the scene's size: each pixel's bin of L, a, b and LBP."""
-    sampled_bins: Bytes
+    sampled_bins: UInt8Array
     """`bins` at the pixels of `regions`."""
-    histograms: Floats
+    histograms: FloatArray
     """(regions, 4, BINS), each summing to 1."""
 
     @property
-    def colour(self) -> Floats:
+    def colour(self) -> FloatArray:
         joined = self.histograms[:, :COLOUR_CHANNELS].reshape(len(self.regions), -1)
         return joined / np.float32(COLOUR_CHANNELS)
 
     @property
-    def texture(self) -> Floats:
+    def texture(self) -> FloatArray:
         return self.histograms[:, COLOUR_CHANNELS].copy()
 
 

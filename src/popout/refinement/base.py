@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from popout.arrays import Bools, Floats
+from popout.arrays import BoolArray, FloatArray
 from popout.parameters import Parameterised, parameter
 from popout.refinement.appearance import CHANNELS, COLOUR_CHANNELS, Appearance
 from popout.refinement.initial_region import contrast, inside_hull
@@ -25,7 +25,7 @@ class Refiner(Parameterised, ABC):
     )
 
     @abstractmethod
-    def __call__(self, scene: Scene, prior: Floats) -> Floats:
+    def __call__(self, scene: Scene, prior: FloatArray) -> FloatArray:
         """The posterior. Both maps are in 0..1 and have the scene's size."""
 
     @property
@@ -33,7 +33,7 @@ class Refiner(Parameterised, ABC):
         """How many of a pixel's features enter its likelihood."""
         return CHANNELS if self.texture else COLOUR_CHANNELS
 
-    def initial_regions(self, scene: Scene, appearance: Appearance) -> Bools:
+    def initial_regions(self, scene: Scene, appearance: Appearance) -> BoolArray:
         """Eq. 3, or the convex hull that it replaced."""
         if self.initial_region == "hull":
             return inside_hull(scene.lab(), appearance.regions)

@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from popout.arrays import Bytes, Floats, Ints
+from popout.arrays import FloatArray, IntArray, UInt8Array
 from popout.features.edge_aware import smoothed_along
 from popout.features.histograms import region_histograms
 from popout.features.linear_algebra import small_product
@@ -31,7 +31,7 @@ CHOSEN_REGION_LOG_ODDS = 2.0
 EDGE = 65
 
 
-def _pooled_likelihood(counts: Floats, weights: Floats) -> Floats:
+def _pooled_likelihood(counts: FloatArray, weights: FloatArray) -> FloatArray:
     """Eq. 8 or 9 as seen from each region, whose row of `weights` says what the others count."""
     pooled = small_product(weights, counts.reshape(len(counts), -1))
     totals = weights @ counts[:, 0].sum(axis=1, keepdims=True)
@@ -39,8 +39,8 @@ def _pooled_likelihood(counts: Floats, weights: Floats) -> Floats:
 
 
 def region_evidence(
-    appearance: Appearance, membership: Floats, geodesic: Floats
-) -> tuple[Floats, Floats]:
+    appearance: Appearance, membership: FloatArray, geodesic: FloatArray
+) -> tuple[FloatArray, FloatArray]:
     """Log-likelihood ratios by (region, channel, bin), and the log-odds of each region's vote.
 
     `membership` is how far each pixel of the regions is in the initial region, and `geodesic`
@@ -62,7 +62,7 @@ def region_evidence(
     return np.log(if_salient / if_background), logit(votes, VOTE_EPSILON)
 
 
-def pixel_evidence(appearance: Appearance, tables: Floats) -> Floats:
+def pixel_evidence(appearance: Appearance, tables: FloatArray) -> FloatArray:
     """Each pixel's sum, over its four features, of its region's table."""
     columns = np.arange(appearance.bins.shape[1], dtype=np.uint32) // appearance.shrink
     sums = np.empty(appearance.bins.shape[:2], np.float32)
@@ -72,7 +72,12 @@ def pixel_evidence(appearance: Appearance, tables: Floats) -> Floats:
 
 @kernel
 def _look_up(
-    tables: Floats, labels: Ints, bins: Bytes, shrink: int, columns: np.ndarray, sums: Floats
+    tables: FloatArray,
+    labels: IntArray,
+    bins: UInt8Array,
+    shrink: int,
+    columns: np.ndarray,
+    sums: FloatArray,
 ) -> None:
     for y in range(bins.shape[0]):
         row = labels[y // shrink]
@@ -119,14 +124,14 @@ class LocalRefiner(Refiner):
         choices=("fitted", "contrast", "hull"),
     )
 
-    def __call__(self, scene: Scene, prior: Floats) -> Floats:
+    def __call__(self, scene: Scene, prior: FloatArray) -> FloatArray:
         peak = prior.max()
         if peak - prior.min() < FLAT:
             return prior
         # The result peaks no higher than the prior, so a faint map stays faint.
         return peak * sigmoid(self._log_odds(scene, prior / peak))
 
-    def _log_odds(self, scene: Scene, prior: Floats) -> Floats:
+    def _log_odds(self, scene: Scene, prior: FloatArray) -> FloatArray:
         """Eq. 1 in log-odds, with all but the prior itself smoothed along the photo's edges."""
         cues = prior_cues(prior)
         trust = shipped_prior_model().trust(cues)
@@ -161,11 +166,11 @@ class LocalRefiner(Refiner):
     def _evidence(
         self,
         appearance: Appearance,
-        distances: Floats,
-        membership: Floats,
-        guess: Floats,
+        distances: FloatArray,
+        membership: FloatArray,
+        guess: FloatArray,
         weights: TermWeights,
-    ) -> Floats:
+    ) -> FloatArray:
         if not self.geodesic:
             distances = np.zeros_like(distances)
         geodesic = gaussian(distances**2, self.geodesic_sigma)  # Eq. 7

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popout.arrays import Bools, Bytes, Floats
+from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.kernel import kernel
 from popout.refinement.appearance import Appearance, region_appearance
 from popout.refinement.base import Refiner
@@ -16,7 +16,7 @@ _LANES = 16
 _NEGLIGIBLE_WEIGHT = 1e-20
 
 
-def mixture_weights(distances_to_salient: Floats, sigma: float) -> Floats:
+def mixture_weights(distances_to_salient: FloatArray, sigma: float) -> FloatArray:
     """Eq. 7, 10 and 11: each row's mean geodesic weight to the salient regions, summing to 1."""
     squared = distances_to_salient.astype(np.float64) ** 2
     # The shift cancels in the quotient, and keeps its denominator from underflowing.
@@ -24,7 +24,7 @@ def mixture_weights(distances_to_salient: Floats, sigma: float) -> Floats:
     return (weights / weights.sum()).astype(np.float32)
 
 
-def likelihood(bins: Bytes, histograms: Floats, weights: Floats) -> Floats:
+def likelihood(bins: UInt8Array, histograms: FloatArray, weights: FloatArray) -> FloatArray:
     """Eq. 8 and 12, or 9 and 13: a mixture over regions of the products of their histograms."""
     count, channels, length = histograms.shape
     table = np.ones((bins.shape[2], length, -(-count // _LANES) * _LANES), np.float32)
@@ -35,7 +35,7 @@ def likelihood(bins: Bytes, histograms: Floats, weights: Floats) -> Floats:
 
 
 @kernel
-def _mixture(bins: Bytes, table: Floats) -> Floats:
+def _mixture(bins: UInt8Array, table: FloatArray) -> FloatArray:
     totals = np.empty(len(bins), np.float32)
     for pixel in range(len(bins)):
         lightness, a, b, pattern = bins[pixel, 0], bins[pixel, 1], bins[pixel, 2], bins[pixel, 3]
@@ -47,7 +47,7 @@ def _mixture(bins: Bytes, table: Floats) -> Floats:
     return totals
 
 
-def posterior(prior: Floats, if_salient: Floats, if_background: Floats) -> Floats:
+def posterior(prior: FloatArray, if_salient: FloatArray, if_background: FloatArray) -> FloatArray:
     """Eq. 1. Where it is 0/0 the pixel says nothing, and the prior stands."""
     salient = prior * if_salient
     evidence = salient + (1 - prior) * if_background
@@ -58,14 +58,14 @@ def posterior(prior: Floats, if_salient: Floats, if_background: Floats) -> Float
 class PaperRefiner(Refiner):
     """Eq. 1 to 13 as printed."""
 
-    def __call__(self, scene: Scene, prior: Floats) -> Floats:
+    def __call__(self, scene: Scene, prior: FloatArray) -> FloatArray:
         appearance = region_appearance(scene, self.regions, 1)
         salient = self.initial_regions(scene, appearance)
         if salient.all() or not salient.any():
             return prior
         distances = self._distances(appearance)[:, salient]
 
-        def likelihood_in(members: Bools) -> Floats:
+        def likelihood_in(members: BoolArray) -> FloatArray:
             weights = mixture_weights(distances[members], self.geodesic_sigma)
             return likelihood(
                 appearance.bins, appearance.histograms[members, : self.channels], weights
@@ -73,7 +73,7 @@ class PaperRefiner(Refiner):
 
         return posterior(prior, likelihood_in(salient), likelihood_in(~salient))
 
-    def _distances(self, appearance: Appearance) -> Floats:
+    def _distances(self, appearance: Appearance) -> FloatArray:
         if self.geodesic:
             return region_geodesics(appearance, edge_weights(appearance))
         return np.zeros((len(appearance.regions),) * 2, np.float32)

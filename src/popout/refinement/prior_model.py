@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.features.geodesic import boundary_connectivity
 from popout.features.histograms import region_means
 from popout.features.linear_algebra import small_product
@@ -27,7 +27,7 @@ SHIPPED = Path(__file__).with_suffix(".npz")
 TRUST_MARGIN = 0.1
 
 
-def prior_cues(prior: Floats) -> Floats:
+def prior_cues(prior: FloatArray) -> FloatArray:
     """Statistics of a prior that peaks at 1: `DECISIVENESS_CUES` of them, then its layout.
 
     Only the former decide trust, so that a clean map is believed wherever its subject lies.
@@ -48,11 +48,13 @@ def prior_cues(prior: Floats) -> Floats:
     return np.array([*decisiveness, *layout], np.float32)
 
 
-def _weighted_means(weights: Floats, values: Floats) -> Floats:
+def _weighted_means(weights: FloatArray, values: FloatArray) -> FloatArray:
     return weights @ values / (weights.sum(axis=1) + _TINY)
 
 
-def region_cues(appearance: Appearance, distances: Floats, prior: Floats, sigma: float) -> Floats:
+def region_cues(
+    appearance: Appearance, distances: FloatArray, prior: FloatArray, sigma: float
+) -> FloatArray:
     """A row for each region. `distances` are geodesic, and `prior` has the size of the regions."""
     regions = appearance.regions
     level = region_means(regions.labels, prior)
@@ -93,25 +95,25 @@ def region_cues(appearance: Appearance, distances: Floats, prior: Floats, sigma:
 class PriorModel:
     """A logistic regression, and a perceptron with one hidden layer. Biases are last rows."""
 
-    trust_weights: Floats
-    hidden_weights: Floats
-    output_weights: Floats
+    trust_weights: FloatArray
+    hidden_weights: FloatArray
+    output_weights: FloatArray
 
-    def trust(self, prior_cues: Floats) -> float:
+    def trust(self, prior_cues: FloatArray) -> float:
         chance = sigmoid(_affine(prior_cues[:DECISIVENESS_CUES], self.trust_weights))
         return float(np.clip((chance - TRUST_MARGIN) / (1 - 2 * TRUST_MARGIN), 0, 1))
 
-    def region_log_odds(self, region_cues: Floats, prior_cues: Floats) -> Floats:
+    def region_log_odds(self, region_cues: FloatArray, prior_cues: FloatArray) -> FloatArray:
         cues, weights = joined_cues(region_cues, prior_cues), self.hidden_weights
         hidden = small_product(cues, weights[:-1]) + weights[-1]
         return _affine(np.maximum(hidden, 0), self.output_weights)
 
 
-def joined_cues(region_cues: Floats, prior_cues: Floats) -> Floats:
+def joined_cues(region_cues: FloatArray, prior_cues: FloatArray) -> FloatArray:
     return np.column_stack([region_cues, np.tile(prior_cues, (len(region_cues), 1))])
 
 
-def _affine(inputs: Floats, weights: Floats) -> Floats:
+def _affine(inputs: FloatArray, weights: FloatArray) -> FloatArray:
     return inputs @ weights[:-1] + weights[-1]
 
 

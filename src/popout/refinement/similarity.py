@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.features.geodesic import geodesic_distances
 from popout.features.histograms import chi_squared
 from popout.features.odds import sigmoid
@@ -15,7 +15,7 @@ BIAS = np.float32(-3.28)
 SOFTNESS = 3.0
 
 
-def similarity_features(appearance: Appearance) -> Floats:
+def similarity_features(appearance: Appearance) -> FloatArray:
     """Colour similarity, texture similarity and common border ratio of each edge."""
     regions = appearance.regions
     ends = (regions.first, regions.second)
@@ -29,18 +29,18 @@ def similarity_features(appearance: Appearance) -> Floats:
     )
 
 
-def edge_weights(appearance: Appearance, softness: float = 1.0) -> Floats:
+def edge_weights(appearance: Appearance, softness: float = 1.0) -> FloatArray:
     """Eq. 4 to 6, with the combined similarity divided by `softness`."""
-    combined: Floats = np.dot(similarity_features(appearance), WEIGHTS) + BIAS
+    combined: FloatArray = np.dot(similarity_features(appearance), WEIGHTS) + BIAS
     return sigmoid(-combined / softness)
 
 
-def region_geodesics(appearance: Appearance, weights: Floats) -> Floats:
+def region_geodesics(appearance: Appearance, weights: FloatArray) -> FloatArray:
     regions = appearance.regions
     return geodesic_distances(len(regions), regions.first, regions.second, weights)
 
 
-def softened_geodesics(appearance: Appearance) -> Floats:
+def softened_geodesics(appearance: Appearance) -> FloatArray:
     """Geodesics in which the usual step to a region's most similar neighbour is free."""
     weights, regions = edge_weights(appearance, SOFTNESS), appearance.regions
     smallest = np.ones(len(regions), np.float32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.features.elements import elements
 from popout.features.geodesic import boundary_connectivity
 from popout.features.maps import stretched
@@ -18,12 +18,12 @@ CONNECTED_COLOUR = 10.0
 NEAR = 0.3
 
 
-def _weighted_mean(values: Floats, weights: Floats) -> Floats:
+def _weighted_mean(values: FloatArray, weights: FloatArray) -> FloatArray:
     return (values * weights).sum(axis=1) / (weights.sum(axis=-1) + 1e-6)
 
 
 @per_scene
-def region_cues(scene: Scene) -> Floats:
+def region_cues(scene: Scene) -> FloatArray:
     """For each superpixel, several classical measures of standing out, each in 0..1."""
     regions = scene.superpixels(REGIONS, COMPACTNESS, 2)
     parts = elements(regions, scene.lab())
@@ -51,7 +51,7 @@ def region_cues(scene: Scene) -> Floats:
     return np.column_stack(cues).astype(np.float32)
 
 
-def context(scene: Scene, windows: Floats) -> Floats:
+def context(scene: Scene, windows: FloatArray) -> FloatArray:
     """A row for each window: the cues on a grid inside it, then its place and shape."""
     labels = scene.superpixels(REGIONS, COMPACTNESS, 2).labels
     grids = IntegralImage(region_cues(scene)[labels[::2, ::2]]).means(windows, CELLS)

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.features.maps import magnitude, resized
 from popout.features.texture import pyramid
 from popout.scene import Scene, per_scene
@@ -22,7 +22,7 @@ FAINT_NORM = 8.0
 
 
 @cache
-def _gabor_bank() -> Floats:
+def _gabor_bank() -> FloatArray:
     """An even and an odd filter for each orientation. None responds to flat brightness.
 
     They are smaller and finer than those of `gabor_energies`, and the index is fitted to them.
@@ -51,7 +51,7 @@ def _energies(scene: Scene) -> list[IntegralImage]:
     return levels
 
 
-def gist(scene: Scene, windows: Floats) -> Floats:
+def gist(scene: Scene, windows: FloatArray) -> FloatArray:
     """A row of `LENGTH` numbers for each window, of unit length unless the window is nearly flat.
 
     A window half the size reads the pyramid one level finer, as if all were resized alike.

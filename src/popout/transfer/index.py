@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.io.fitted import fitted_arrays
 from popout.locked_cache import locked_cache
 from popout.scene import Scene
@@ -19,7 +19,7 @@ WINDOWS = 100
 OVERLAP = 0.6
 
 
-def gist_in_context(scene: Scene, windows: Floats) -> Floats:
+def gist_in_context(scene: Scene, windows: FloatArray) -> FloatArray:
     return np.hstack([gist(scene, windows), context(scene, windows)])
 
 

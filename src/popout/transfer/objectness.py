@@ -10,7 +10,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from popout.arrays import Bytes, Floats, Ints
+from popout.arrays import FloatArray, IntArray, UInt8Array
 from popout.features.graph_segments import graph_segments
 from popout.features.histograms import chi_squared, region_histograms
 from popout.features.maps import resized
@@ -30,10 +30,10 @@ BINS = 48
 
 
 @cache
-def candidates() -> Floats:
+def candidates() -> FloatArray:
     """Windows of many sizes and shapes, each slid across the picture by a third of its size."""
 
-    def spans(cells: int) -> Floats:
+    def spans(cells: int) -> FloatArray:
         starts = np.linspace(0, 1 - cells / LATTICE, -(-3 * (LATTICE - cells) // cells) + 1)
         return np.column_stack([starts, starts + cells / LATTICE])
 
@@ -50,7 +50,7 @@ def candidates() -> Floats:
     )
 
 
-def multiscale_saliency(grey: Bytes, windows: Floats) -> Floats:
+def multiscale_saliency(grey: UInt8Array, windows: FloatArray) -> FloatArray:
     """How densely the spectral residual, summed over several scales, fills each window.
 
     Unlike the method `sr`, it keeps the mean brightness and works on grey alone.
@@ -65,7 +65,7 @@ def multiscale_saliency(grey: Bytes, windows: Floats) -> Floats:
     return IntegralImage(saliency).means(windows).ravel()
 
 
-def _shares(bin_of_pixel: Ints, bins: int) -> IntegralImage:
+def _shares(bin_of_pixel: IntArray, bins: int) -> IntegralImage:
     """For any window, the share of its pixels in each bin."""
     cell = np.arange(SIDE, dtype=np.int32) * LATTICE // SIDE
     counts = region_histograms(
@@ -74,13 +74,13 @@ def _shares(bin_of_pixel: Ints, bins: int) -> IntegralImage:
     return IntegralImage(counts.reshape(LATTICE, LATTICE, bins) * (LATTICE / SIDE) ** 2)
 
 
-def _commonest(labels: Ints, count: int) -> Ints:
+def _commonest(labels: IntArray, count: int) -> IntArray:
     """Labels renumbered by falling frequency, with all from `count` - 1 on merged."""
     ranks = np.argsort(np.argsort(-np.bincount(labels.ravel()), kind="stable"))
     return ranks.clip(max=count - 1)[labels].astype(np.int32)
 
 
-def colour_contrast(lab: Bytes, windows: Floats) -> Floats:
+def colour_contrast(lab: UInt8Array, windows: FloatArray) -> FloatArray:
     """Chi-squared distance between the Lab histograms of each window and of the ring around it."""
     colours = (lab // np.array(LAB_BIN_WIDTHS, np.int32)) @ np.array([256, 16, 1], np.int32)
     shares = _shares(_commonest(colours.astype(np.int32), BINS), BINS)
@@ -92,7 +92,7 @@ def colour_contrast(lab: Bytes, windows: Floats) -> Floats:
     return chi_squared(np.vstack([inside, ring]), rows, rows + len(windows))
 
 
-def edge_density(grey: Bytes, windows: Floats) -> Floats:
+def edge_density(grey: UInt8Array, windows: FloatArray) -> FloatArray:
     """Edge pixels just inside each window's border, per length of that border."""
     edges = IntegralImage(cv2.Canny(cv2.GaussianBlur(grey, (3, 3), 0), 60, 150) > 0)
     inner = scaled(windows, INNER)
@@ -100,7 +100,7 @@ def edge_density(grey: Bytes, windows: Floats) -> Floats:
     return (total - core) / extents(inner).sum(axis=1)
 
 
-def superpixel_straddling(lab: Bytes, windows: Floats) -> Floats:
+def superpixel_straddling(lab: UInt8Array, windows: FloatArray) -> FloatArray:
     """1 where every segment lies wholly inside or wholly outside the window."""
     segments = _commonest(graph_segments(lab, sigma=0.5, scale=250, min_size=25), BINS)
     sizes = np.bincount(segments.ravel()).astype(np.float32) / segments.size
@@ -110,7 +110,7 @@ def superpixel_straddling(lab: Bytes, windows: Floats) -> Floats:
 
 
 @per_scene
-def cues(scene: Scene) -> Floats:
+def cues(scene: Scene) -> FloatArray:
     """The four cues of every candidate, with shape (4, candidates)."""
     lab, grey = (resized(picture, (SIDE, SIDE)) for picture in (scene.lab(), scene.grey()))
     windows = candidates()
@@ -128,10 +128,10 @@ def cues(scene: Scene) -> Floats:
 class Objectness:
     """Naive Bayes. Row by row, each cue's log likelihood ratio is `evidence` at `levels`."""
 
-    levels: Floats
-    evidence: Floats
+    levels: FloatArray
+    evidence: FloatArray
 
-    def windows(self, scene: Scene, count: int, overlap: float) -> Floats:
+    def windows(self, scene: Scene, count: int, overlap: float) -> FloatArray:
         """The best `count` candidates, skipping any that overlap a better one by over `overlap`."""
         log_odds = np.sum(list(map(np.interp, cues(scene), self.levels, self.evidence)), axis=0)
         ranked = candidates()[np.argsort(-log_odds, kind="stable")]
@@ -139,7 +139,7 @@ class Objectness:
 
 
 @kernel
-def intersection_over_union(one: Floats, other: Floats) -> float:
+def intersection_over_union(one: FloatArray, other: FloatArray) -> float:
     width = max(0, min(one[2], other[2]) - max(one[0], other[0]))
     height = max(0, min(one[3], other[3]) - max(one[1], other[1]))
     both = (one[2] - one[0]) * (one[3] - one[1]) + (other[2] - other[0]) * (other[3] - other[1])
@@ -147,7 +147,7 @@ def intersection_over_union(one: Floats, other: Floats) -> float:
 
 
 @kernel
-def _distinct(ranked: Floats, count: int, overlap: float) -> Ints:
+def _distinct(ranked: FloatArray, count: int, overlap: float) -> IntArray:
     kept = np.empty(count, np.int32)
     found = 0
     for index in range(len(ranked)):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from popout.arrays import Floats, Ints
+from popout.arrays import FloatArray, IntArray
 from popout.features.pairwise import squared_distances
 
 
@@ -12,14 +12,14 @@ from popout.features.pairwise import squared_distances
 class Projection:
     """The linear map from descriptors to the short codes that are compared."""
 
-    centre: Floats
-    axes: Floats
+    centre: FloatArray
+    axes: FloatArray
 
-    def __call__(self, descriptors: Floats) -> Floats:
+    def __call__(self, descriptors: FloatArray) -> FloatArray:
         return (descriptors - self.centre) @ self.axes
 
 
-def principal_axes(rows: Floats, count: int) -> Projection:
+def principal_axes(rows: FloatArray, count: int) -> Projection:
     """The projection to `count` dimensions that keeps L2 distances best."""
     centre = rows.mean(axis=0)
     centred = rows - centre
@@ -32,11 +32,11 @@ class Prototypes:
     """Clusters of training windows: the mean code, the mean mask and the size of each."""
 
     projection: Projection
-    codes: Floats
-    masks: Floats
-    members: Ints
+    codes: FloatArray
+    masks: FloatArray
+    members: IntArray
 
-    def soft_masks(self, descriptors: Floats, neighbours: int) -> Floats:
+    def soft_masks(self, descriptors: FloatArray, neighbours: int) -> FloatArray:
         """M_k: the mean mask of each window's nearest training windows.
 
         A prototype counts as many neighbours as it has members; the last one needed counts in part.

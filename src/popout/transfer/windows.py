@@ -6,20 +6,20 @@ Windows are rows of (left, top, right, bottom), with the picture's width and hei
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import Floats
+from popout.arrays import FloatArray
 from popout.kernel import kernel
 
 
-def extents(windows: Floats) -> Floats:
+def extents(windows: FloatArray) -> FloatArray:
     """The width and height of each window."""
     return windows[:, 2:] - windows[:, :2]
 
 
-def areas(windows: Floats) -> Floats:
+def areas(windows: FloatArray) -> FloatArray:
     return extents(windows).prod(axis=1)
 
 
-def scaled(windows: Floats, factor: float) -> Floats:
+def scaled(windows: FloatArray, factor: float) -> FloatArray:
     """Grown or shrunk about their centres, and cut at the picture's frame."""
     margin = extents(windows) * np.float32((factor - 1) / 2)
     return (windows + np.hstack([-margin, margin])).clip(0, 1)
@@ -31,7 +31,7 @@ class IntegralImage:
     def __init__(self, maps: NDArray[np.generic]) -> None:
         self._tables = _summed(np.ascontiguousarray(np.atleast_3d(maps), np.float32))
 
-    def means(self, windows: Floats, cells: int = 1) -> Floats:
+    def means(self, windows: FloatArray, cells: int = 1) -> FloatArray:
         """Means over a grid in each window, with shape (windows, cells, cells, C).
 
         Parts of pixels count in proportion, and the maps are 0 outside the picture.
@@ -40,7 +40,7 @@ class IntegralImage:
 
 
 @kernel
-def _summed(maps: Floats) -> NDArray[np.float64]:
+def _summed(maps: FloatArray) -> NDArray[np.float64]:
     height, width, channels = maps.shape
     tables = np.zeros((height + 1, width + 1, channels))
     for y in range(height):
@@ -60,7 +60,7 @@ def _between(position: float, last: int) -> tuple[int, float]:
 
 
 @kernel
-def _cell_means(tables: NDArray[np.float64], windows: Floats, cells: int) -> Floats:
+def _cell_means(tables: NDArray[np.float64], windows: FloatArray, cells: int) -> FloatArray:
     height, width, channels = tables.shape[0] - 1, tables.shape[1] - 1, tables.shape[2]
     means = np.empty((len(windows), cells, cells, channels), np.float32)
     corners = np.empty((cells + 1, cells + 1, channels))
@@ -85,7 +85,7 @@ def _cell_means(tables: NDArray[np.float64], windows: Floats, cells: int) -> Flo
     return means
 
 
-def placed_sum(masks: Floats, windows: Floats, size: tuple[int, int]) -> Floats:
+def placed_sum(masks: FloatArray, windows: FloatArray, size: tuple[int, int]) -> FloatArray:
     """The sum of square masks, each stretched over its window, at `size` (width, height)."""
     total = np.zeros(size[::-1], np.float32)
     _place(
@@ -95,8 +95,8 @@ def placed_sum(masks: Floats, windows: Floats, size: tuple[int, int]) -> Floats:
 
 
 def placed_mean(
-    masks: Floats, windows: Floats, size: tuple[int, int], empty_weight: float
-) -> Floats:
+    masks: FloatArray, windows: FloatArray, size: tuple[int, int], empty_weight: float
+) -> FloatArray:
     """Each pixel's mean over the masks that cover it, which count most at their centres.
 
     `empty_weight` is that of one more mask, which is empty and covers the whole picture.
@@ -109,7 +109,7 @@ def placed_mean(
 
 
 @kernel
-def _place(masks: Floats, windows: Floats, total: Floats) -> None:
+def _place(masks: FloatArray, windows: FloatArray, total: FloatArray) -> None:
     height, width = total.shape
     side = masks.shape[1]
     for index in range(len(windows)):

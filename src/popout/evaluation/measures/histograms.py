@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from popout.arrays import Bools, Bytes
+from popout.arrays import BoolArray, UInt8Array
 from popout.kernel import kernel
 
 LEVELS = 256
@@ -31,7 +31,7 @@ class LevelHistograms:
         return float(self.counts.sum(axis=0) @ self.values / self.counts.sum())
 
 
-def level_histograms(levels: Bytes, mask: Bools) -> LevelHistograms:
+def level_histograms(levels: UInt8Array, mask: BoolArray) -> LevelHistograms:
     by_quadrant = np.zeros((4, 2, LEVELS), np.int64)
     truth = mask.view(np.uint8)
     _count(levels, truth, *_past_centroid(truth), by_quadrant)
@@ -44,7 +44,7 @@ def level_histograms(levels: Bytes, mask: Bools) -> LevelHistograms:
     return LevelHistograms(by_quadrant, counts, values)
 
 
-def _past_centroid(truth: Bytes) -> tuple[int, int]:
+def _past_centroid(truth: UInt8Array) -> tuple[int, int]:
     """The first row below the centroid's, and the first column to the right of it."""
     moments = cv2.moments(truth)
     area = max(moments["m00"], 1)
@@ -52,7 +52,7 @@ def _past_centroid(truth: Bytes) -> tuple[int, int]:
 
 
 @kernel
-def _count(levels: Bytes, truth: Bytes, row: int, column: int, counts: Counts) -> None:
+def _count(levels: UInt8Array, truth: UInt8Array, row: int, column: int, counts: Counts) -> None:
     for y in range(levels.shape[0]):
         for x in range(levels.shape[1]):
             counts[2 * (y >= row) + (x >= column), truth[y, x], levels[y, x]] += 1

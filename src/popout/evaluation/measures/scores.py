@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from popout.arrays import Bools, Bytes, Floats, Ints
+from popout.arrays import BoolArray, FloatArray, IntArray, UInt8Array
 from popout.errors import InputError
 from popout.evaluation.measures.histograms import (
     LEVELS,
@@ -50,7 +50,9 @@ class MapScores:
     empty_mask: bool
 
 
-def score_map(saliency: Floats | Bytes, mask: Bools, segments: Ints | None = None) -> MapScores:
+def score_map(
+    saliency: FloatArray | UInt8Array, mask: BoolArray, segments: IntArray | None = None
+) -> MapScores:
     """Score one map against its mask.
 
     Parameters

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from popout.arrays import Bools, Floats, Ints
+from popout.arrays import BoolArray, FloatArray, IntArray
 from popout.evaluation.measures.histograms import f_measure, ratio
 from popout.features.graph_segments import graph_segments
 from popout.features.maps import resized
@@ -14,7 +14,7 @@ from popout.scene import Scene
 PIXELS_AT_ONCE = 2**20
 
 
-def mask_and_segments(source: MaskSource, scene: Scene) -> tuple[Bools, Ints]:
+def mask_and_segments(source: MaskSource, scene: Scene) -> tuple[BoolArray, IntArray]:
     """A photo's mask at its own size, and the photo's segments at that size."""
     mask = mask_of(scene.photo, source).pixels
     size = (mask.shape[1], mask.shape[0])
@@ -25,7 +25,7 @@ def mask_and_segments(source: MaskSource, scene: Scene) -> tuple[Bools, Ints]:
 
 
 def segment_measures(
-    saliency: Floats, mask: Bools, segments: Ints, threshold: float
+    saliency: FloatArray, mask: BoolArray, segments: IntArray, threshold: float
 ) -> dict[str, float]:
     """Of the cut that keeps the whole of each segment whose mean exceeds `threshold`."""
     count, parts = int(segments.max()) + 1, -(-mask.size // PIXELS_AT_ONCE)

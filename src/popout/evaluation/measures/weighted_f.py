@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from popout.arrays import Bools, Bytes, Floats, Ints
+from popout.arrays import BoolArray, FloatArray, IntArray, UInt8Array
 from popout.evaluation.measures.histograms import f_measure, ratio
 from popout.kernel import kernel
 
@@ -23,7 +23,7 @@ _NEAREST_FIRST = np.array(
 )
 
 
-def weighted_f(saliency: Floats, mask: Bools) -> float:
+def weighted_f(saliency: FloatArray, mask: BoolArray) -> float:
     """F with beta = 1, of errors weighted by their neighbours and their distance from the mask."""
     area = np.count_nonzero(mask)
     if not area:
@@ -40,7 +40,7 @@ def weighted_f(saliency: Floats, mask: Bools) -> float:
     return float(f_measure(ratio(hits, hits + false_alarms), hits / area, beta_squared=1))
 
 
-def _distances_to_object(background: Bytes) -> Floats:
+def _distances_to_object(background: UInt8Array) -> FloatArray:
     rough = cv2.distanceTransform(background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     distances = np.asarray(rough, np.float32)
     # OpenCV's last digit varies from call to call, but the squares are whole numbers.
@@ -49,7 +49,7 @@ def _distances_to_object(background: Bytes) -> Floats:
     return distances
 
 
-def _misses(saliency: Floats, mask: Bools, distances: Floats) -> float:
+def _misses(saliency: FloatArray, mask: BoolArray, distances: FloatArray) -> float:
     """The object's error, lowered at each pixel to the mean error around it."""
     left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
     box = np.s_[
@@ -65,7 +65,7 @@ def _misses(saliency: Floats, mask: Bools, distances: Floats) -> float:
 
 
 @kernel
-def _extend_outwards(errors: Floats, distances: Floats, steps: Ints) -> None:
+def _extend_outwards(errors: FloatArray, distances: FloatArray, steps: IntArray) -> None:
     """Gives the background next to the object the error of the nearest object pixel."""
     height, width = errors.shape
     for y in range(height):

@@ -1,6 +1,6 @@
 """How well `confidence` ranks masks by their IoU, and what the list of doubtful files catches.
 
-Run: python -m benchmarks.confidence
+Run: python -m benchmarks.cutouts.confidence
 """
 
 import numpy as np
