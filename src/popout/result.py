@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import replace
-from functools import cached_property
 from typing import Literal
 
 import cv2
@@ -111,6 +110,7 @@ class Subject:
         self._map: FloatArray | None = None
         self._objects: list[Object] | None = None
         self._kept_matte: UInt8Array | None = None
+        self._kept_confidence: float | None = None
         self._faces: Faces | None = None
         self._part_of: tuple[Subject, BoolArray] | None = None
 
@@ -216,12 +216,14 @@ class Subject:
             self._objects = find_objects(self._full_map(), self.threshold)
         return self._objects
 
-    @cached_property
+    @property
     def confidence(self) -> float:
         """From 0 to 1, and 0 if nothing is found. Below 0.85 the result is doubtful."""
         if self._part_of is not None:
             return self._part_of[0].confidence
-        return self._confidence(self._centred_map()) if self.found else 0.0
+        if self._kept_confidence is None:
+            self._kept_confidence = self._confidence(self._centred_map()) if self.found else 0.0
+        return self._kept_confidence
 
     @property
     def faces(self) -> list[Box]:
