@@ -53,9 +53,11 @@ def _unmix(
                 # An alpha that is a little too high must not leave a fringe of background.
                 hidden = 1 - opacity
                 hidden = min(max(along / contrast, hidden), hidden + min(8 * hidden, _MOST_FRINGE))
+                # By least squares, or a gold hook would take the colour of the bead beside it.
+                share = opacity / (opacity**2 + (1 - opacity) ** 2)
                 for channel in range(3):
                     mixed = near[channel] + hidden * (far[channel] - near[channel])
-                    own = near[channel] + opacity * (colours[y, x, channel] - mixed)
+                    own = near[channel] + share * (colours[y, x, channel] - mixed)
                     colours[y, x, channel] = min(max(own + 0.5, 0), 255)
 
 
