@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from popout.arrays import FloatArray, UInt8Array
-from popout.features.maps import resized, with_long_side
+from popout.features.maps import disc, resized, with_long_side
 from popout.features.odds import logit, sigmoid
 from popout.networks.runtime import Network
 from training.scenes.drawing import Random, blurred, log_uniform, noise
@@ -25,10 +25,6 @@ def coarse_map(
     return _spoiled(random, alpha)
 
 
-def _disc(radius: int) -> UInt8Array:
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
-
-
 def _spoiled(random: Random, alpha: UInt8Array) -> FloatArray:
     """Shrunk, with thin parts lost, gaps filled, the outline moved and patches of doubt."""
     shrink = log_uniform(random, 1.6, 5)
@@ -36,8 +32,8 @@ def _spoiled(random: Random, alpha: UInt8Array) -> FloatArray:
     shape = true.shape
     # Detectors take sheer hair for solid.
     solid = (true * log_uniform(random, 1, 2.5)).clip(0, 1)
-    closed = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, _disc(random.integers(0, 6)))
-    opened = cv2.morphologyEx(closed, cv2.MORPH_OPEN, _disc(random.integers(0, 4)))
+    closed = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, disc(random.integers(0, 6)))
+    opened = cv2.morphologyEx(closed, cv2.MORPH_OPEN, disc(random.integers(0, 4)))
     if opened.sum() < 0.65 * true.sum():
         opened = closed
     if random.random() < 0.4:

@@ -11,7 +11,7 @@ from popout.detail.enlarging import enlarged, levels
 from popout.detail.evidence import COARSE, UNLIKE, evidence
 from popout.detail.tidying import tidied, veils, verdicts, within_reach
 from popout.detail.views import Viewer, blended
-from popout.features.maps import resized
+from popout.features.maps import resized, with_at_most
 from popout.features.odds import logit, sigmoid
 from popout.io.limits import Size
 from popout.io.photo import Pixels
@@ -80,7 +80,7 @@ class DetailStage:
         if veiled.any():
             window = bounds(veiled).grown(STRIDE, _size(alpha)).window
             first = alpha[window]
-            part = np.ascontiguousarray(_at_most(picture[window], MOST_VEILED_PIXELS))
+            part = np.ascontiguousarray(with_at_most(picture[window], MOST_VEILED_PIXELS))
             told = verdicts(part, resized(first, _size(part)))
             second = resized(self._decided(evidence(part, told)), _size(first))
             share = veiled[window] / np.float32(255)
@@ -99,15 +99,9 @@ def _size(picture: UInt8Array | FloatArray) -> Size:
     return picture.shape[1], picture.shape[0]
 
 
-def _at_most(rgb: UInt8Array, pixels: float, enlargement: float = 1) -> UInt8Array:
-    width, height = _size(rgb)
-    scale = min(enlargement, (pixels / (height * width)) ** 0.5)
-    return resized(rgb, (max(1, round(width * scale)), max(1, round(height * scale))))
-
-
 def _at_learned_scale(rgb: UInt8Array) -> UInt8Array:
     enlargement = min(max(1, LEAST_SIDE / max(_size(rgb))), MOST_ENLARGEMENT)
-    return _at_most(rgb, MOST_PIXELS, enlargement)
+    return with_at_most(rgb, MOST_PIXELS, enlargement)
 
 
 def _part(saliency: FloatArray, photo_size: Size, box: Box, size: Size) -> FloatArray:

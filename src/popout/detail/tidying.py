@@ -6,6 +6,7 @@ import numpy as np
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.colour import lab_bytes
 from popout.features.edge_aware import smoothed_along
+from popout.features.maps import disc
 from popout.features.odds import sigmoid
 from popout.features.pieces import pieces
 
@@ -38,7 +39,7 @@ def tidied(alpha: UInt8Array, coarse: UInt8Array, unlike: UInt8Array) -> UInt8Ar
 
 def _with_broad_parts(alpha: UInt8Array, coarse: UInt8Array, unlike: UInt8Array) -> UInt8Array:
     """The map knows better than the network that a dark nose is no gap."""
-    lost = cv2.erode(((alpha < 128) & (coarse > 180)) * np.uint8(255), _disc(9))
+    lost = cv2.erode(((alpha < 128) & (coarse > 180)) * np.uint8(255), disc(4))
     if not lost.any():
         return alpha
     lost *= cv2.blur(unlike, (9, 9)) > 100
@@ -62,9 +63,9 @@ def _attached(alpha: UInt8Array, anchors: BoolArray) -> BoolArray:
 
 def veils(alpha: UInt8Array) -> UInt8Array:
     """255 around broad, smooth, half-transparent areas: the network's doubt, and no real hair."""
-    broad = cv2.erode(cv2.inRange(alpha, *_HALF_TRANSPARENT), _disc(9))
+    broad = cv2.erode(cv2.inRange(alpha, *_HALF_TRANSPARENT), disc(4))
     roughness = cv2.blur(cv2.absdiff(alpha, cv2.blur(alpha, (5, 5))), (9, 9))
-    cores = cv2.morphologyEx(broad * (roughness < _SMOOTH), cv2.MORPH_OPEN, _disc(5))
+    cores = cv2.morphologyEx(broad * (roughness < _SMOOTH), cv2.MORPH_OPEN, disc(2))
     return np.asarray(cv2.blur(cv2.dilate(cores, np.ones((25, 25))), (9, 9)), np.uint8)
 
 
@@ -74,10 +75,6 @@ def verdicts(rgb: UInt8Array, alpha: UInt8Array) -> FloatArray:
     pooled = smoothed_along(own, lab_bytes(rgb), reach=25, edge=45)
     balance = cv2.GaussianBlur(0.6 * pooled + 0.4 * own - 0.5, (0, 0), 2)
     return sigmoid(np.asarray(30 * balance, np.float32))
-
-
-def _disc(diameter: int) -> UInt8Array:
-    return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (diameter,) * 2), np.uint8)
 
 
 def within_reach(alpha: UInt8Array, coarse: UInt8Array, map_pixel: float) -> UInt8Array:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from popout.arrays import FloatArray
+from popout.arrays import FloatArray, UInt8Array
 from popout.features.odds import gaussian
 
 Picture = TypeVar("Picture", bound=NDArray[Any])
@@ -35,6 +35,17 @@ def with_long_side(picture: Picture, side: float) -> Picture:
     scale = side / max(picture.shape[:2])
     height, width = (max(1, round(length * scale)) for length in picture.shape[:2])
     return resized(picture, (width, height))
+
+
+def with_at_most(picture: Picture, pixels: float, enlargement: float = 1) -> Picture:
+    """Enlarged in proportion by `enlargement`, or as nearly so as this many pixels allow."""
+    height, width = picture.shape[:2]
+    scale = min(enlargement, (pixels / (height * width)) ** 0.5)
+    return resized(picture, (max(1, round(width * scale)), max(1, round(height * scale))))
+
+
+def disc(radius: int) -> UInt8Array:
+    return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2), np.uint8)
 
 
 def stretched(values: NDArray[Any], least_range: float = 1e-6) -> FloatArray:

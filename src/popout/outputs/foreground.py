@@ -7,7 +7,7 @@ import numpy as np
 
 from popout.arrays import FloatArray, UInt8Array
 from popout.features.filling import spread
-from popout.features.maps import resized
+from popout.features.maps import with_at_most
 from popout.kernel import kernel
 
 _ESTIMATE_PIXELS = 300_000
@@ -19,10 +19,7 @@ _PURITY = (np.linspace(0, 1, 256) ** 24).astype(np.float32)
 
 def foreground(rgb: UInt8Array, alpha: UInt8Array) -> UInt8Array:
     """The subject's own colours: those of the photo where it is opaque, black where it is clear."""
-    height, width = alpha.shape
-    scale = min(1, (_ESTIMATE_PIXELS / alpha.size) ** 0.5)
-    size = (max(1, round(width * scale)), max(1, round(height * scale)))
-    small, small_alpha = resized(rgb, size), resized(alpha, size)
+    small, small_alpha = (with_at_most(one, _ESTIMATE_PIXELS) for one in (rgb, alpha))
     front, back = spread(small, _PURITY[small_alpha]), spread(small, _PURITY[255 - small_alpha])
     colours = np.array(rgb, order="C")
     _unmix(colours, alpha, front, back, np.empty((2, 3), np.float32))
