@@ -4,49 +4,33 @@ import copy
 from dataclasses import replace
 from typing import Literal
 
-import cv2
 import numpy as np
 from PIL import Image
 
-from popout.arrays import BoolArray, FloatArray, UInt8Array
+from popout.arrays import BoolArray, FloatArray
 from popout.detail.stage import DetailStage
-from popout.errors import InputError, SettingError
 from popout.features.maps import resized
 from popout.io.encode import encode
 from popout.io.limits import Size
-from popout.io.photo import Photo, Pixels
-from popout.io.profiles import to_srgb
+from popout.io.photo import Photo
 from popout.networks.hardware import Hardware
-from popout.outputs.background import Background, Colour, backdrop, composited, padding, painted
+from popout.outputs.background import Background, Colour, padding
+from popout.outputs.composition import Composition, enlargement
 from popout.outputs.confidence import Confidence, clear_share
 from popout.outputs.crop import cropped
-from popout.outputs.cutout import Matting, cut_out, visible
+from popout.outputs.cutout import Matting
 from popout.outputs.faces import FaceFinder, Faces
-from popout.outputs.framing import Layout, Loss, focal_point
-from popout.outputs.geometry import (
-    Aspect,
-    Box,
-    Margin,
-    Share,
-    aspect_ratio,
-    fill_share,
-    largest_size,
-    pixel_size,
-)
-from popout.outputs.objects import Object, find_objects, kept_count, only, territories, union
-from popout.outputs.overlay import heat_map
-from popout.outputs.placement import DEFAULT_FILL, Placement
+from popout.outputs.framing import Layout, Loss
+from popout.outputs.geometry import Aspect, Box, Margin, Share, pixel_size
+from popout.outputs.objects import Object, kept_count
+from popout.outputs.overlay import grey_levels, heat_map, overlaid
+from popout.outputs.placement import DEFAULT_FILL
 from popout.outputs.plainness import is_plain
-from popout.outputs.shadow import REACH, with_shadow
+from popout.outputs.segmentation import Segmentation
+from popout.outputs.window import TIGHT_MARGIN, WindowChoice
 from popout.scene import WORKING_PIXELS
 
-TIGHT_MARGIN = "5%"
 _EDGE_MATTING = DetailStage(Hardware())
-
-
-def _levels(saliency: FloatArray) -> UInt8Array:
-    """`to_bytes` in one pass, which is right only for values that are never negative."""
-    return np.asarray(cv2.convertScaleAbs(saliency, alpha=255))
 
 
 class Subject:
@@ -93,57 +77,30 @@ class Subject:
         confidence: Confidence = clear_share,
         face_finder: FaceFinder | None = None,
     ) -> None:
-        self.photo = photo
-        self._face_finder = face_finder or FaceFinder()
-        self.threshold = threshold
-        self._matting, self._confidence = matting, confidence
+        self.photo, self.threshold = photo, threshold
+        self._confidence, self._face_finder = confidence, face_finder or FaceFinder()
         if working_map.shape[1] > photo.size[0] or working_map.shape[0] > photo.size[1]:
             working_map = resized(working_map, photo.size)
         if is_plain(photo.reduced(WORKING_PIXELS), working_map, threshold):
             working_map = np.zeros_like(working_map)
-        self._hold(working_map)
+        self._hold(Segmentation(photo, working_map, threshold, matting))
 
-    def _hold(self, working_map: FloatArray) -> None:
-        self._unmasked_map = working_map
-        self._working_map = self._visible(working_map)
-        self._pieces: list[Object] | None = None
+    def _hold(self, segmentation: Segmentation, whole: "Subject | None" = None) -> None:
+        self.segmentation, self._whole = segmentation, whole
         self._map: FloatArray | None = None
-        self._objects: list[Object] | None = None
-        self._kept_matte: UInt8Array | None = None
         self._kept_confidence: float | None = None
         self._faces: Faces | None = None
-        self._part_of: tuple[Subject, BoolArray] | None = None
 
     def __getstate__(self) -> dict[str, object]:
         """Without the full-size map, which is quicker to make than to send."""
         return {**vars(self), "_map": None}
 
-    def _visible(self, saliency: FloatArray) -> FloatArray:
-        if self.photo.alpha is None:
-            return saliency
-        size = (saliency.shape[1], saliency.shape[0])
-        return saliency * (resized(self.photo.alpha, size) > 0)
-
-    def _working_objects(self) -> list[Object]:
-        if self._pieces is None:
-            self._pieces = find_objects(self._working_map, self.threshold)
-        return self._pieces
-
-    def _centred_map(self) -> FloatArray:
-        """The working map, stretched on each side of the threshold so that this lies at 1/2."""
-        if self.threshold == 0.5:
-            return self._working_map
-        return np.interp(self._working_map, (0, self.threshold, 1), (0, 0.5, 1)).astype(np.float32)
-
     @property
     def map(self) -> FloatArray:
         """Saliency in 0..1, with the height and width of the upright photo."""
         if self._map is None:
-            self._map = self._full_map()
+            self._map = self.segmentation.full_map()
         return self._map
-
-    def _full_map(self) -> FloatArray:
-        return self._visible(resized(self._unmasked_map, self.photo.size))
 
     def mask(self, threshold: float | None = None) -> BoolArray:
         """Where the map exceeds a threshold.
@@ -184,45 +141,26 @@ class Subject:
         >>> alpha.shape, float(alpha.min()), float(alpha.max())
         ((400, 600), 0.0, 1.0)
         """
-        return np.divide(self._alpha_levels(), 255, dtype=np.float32)
-
-    def _alpha_levels(self) -> UInt8Array:
-        if not self.found:
-            return np.zeros(self.photo.size[::-1], np.uint8)
-        return visible(self._matte(), self.photo.alpha)
-
-    def _matte(self, pixels: Pixels | None = None) -> UInt8Array:
-        """A caller that has the photo's `pixels` saves decoding them again."""
-        if self._kept_matte is None and self._part_of:
-            whole, territory = self._part_of
-            within = resized(territory * np.uint8(255), self.photo.size) > 127
-            self._kept_matte = whole._matte(pixels) * within
-        if self._kept_matte is None:
-            self._kept_matte = self._matting(self.photo.analysed(pixels), self._centred_map())
-        return self._kept_matte
+        return np.divide(self.segmentation.alpha(), 255, dtype=np.float32)
 
     @property
     def found(self) -> bool:
         """Whether the photo has a subject: more than specks lie above the threshold."""
-        return bool(self._working_objects())
+        return bool(self.segmentation.pieces())
 
     @property
     def objects(self) -> list[Object]:
         """The separate pieces of the mask, largest first, without specks."""
-        if self._working_size == self.photo.size or not self.found:
-            return self._working_objects()
-        if self._objects is None:
-            # Not through `map`, which would stay in memory beside a cut-out.
-            self._objects = find_objects(self._full_map(), self.threshold)
-        return self._objects
+        return self.segmentation.objects()
 
     @property
     def confidence(self) -> float:
         """From 0 to 1, and 0 if nothing is found. Below 0.85 the result is doubtful."""
-        if self._part_of is not None:
-            return self._part_of[0].confidence
+        if self._whole is not None:
+            return self._whole.confidence
         if self._kept_confidence is None:
-            self._kept_confidence = self._confidence(self._centred_map()) if self.found else 0.0
+            centred = self.segmentation.centred_map()
+            self._kept_confidence = self._confidence(centred) if self.found else 0.0
         return self._kept_confidence
 
     @property
@@ -232,11 +170,8 @@ class Subject:
 
     def _found_faces(self) -> Faces:
         if self._faces is None:
-            self._faces = self._face_finder(self.photo, self._working_mask())
+            self._faces = self._face_finder(self.photo, self.segmentation.working_mask())
         return self._faces
-
-    def _working_mask(self) -> BoolArray:
-        return union(self._working_objects(), self._working_size)
 
     @property
     def focus(self) -> tuple[int, int]:
@@ -245,17 +180,9 @@ class Subject:
         Otherwise it is in the upper middle of the largest object, or the photo's centre.
         """
         if not self.faces:
-            return self._focus_of_mask()
+            return self.segmentation.focus()
         left, top, right, bottom = self.faces[0]
         return (left + right) // 2, (top + bottom) // 2
-
-    def _focus_of_mask(self) -> tuple[int, int]:
-        largest = union(self._working_objects()[:1], self._working_size)
-        return focal_point(largest.astype(np.float32), self.photo.size)
-
-    @property
-    def _working_size(self) -> Size:
-        return self._working_map.shape[1], self._working_map.shape[0]
 
     def keep(self, objects: int | Literal["largest", "all"] = "largest") -> "Subject":
         """A result with only some of the objects. This one does not change.
@@ -282,19 +209,16 @@ class Subject:
         1
         """
         count = kept_count(objects)
-        if count is None:
+        if count is None or not self.found:
             return self
-        pieces = self._working_objects()
-        own = territories(pieces, self._working_size)[:count]
-        return self._narrowed(pieces[:count], np.any(own, axis=0)) if pieces else self
+        return self._derived(self.segmentation.largest(count), whole=self)
 
-    def _narrowed(self, objects: list[Object], territory: BoolArray) -> "Subject":
-        """Its matte is cut from this one, since the detail stage would find the others again."""
-        kept = copy.copy(self)
-        kept._face_finder = replace(self._face_finder, trusts_mask=True)
-        kept._hold(only(objects, self._working_map, self.threshold))
-        kept._part_of = (self, territory)
-        return kept
+    def _derived(self, segmentation: Segmentation, whole: "Subject | None" = None) -> "Subject":
+        """What the user chose in the same photo. A part has the confidence of its `whole`."""
+        derived = copy.copy(self)
+        derived._face_finder = replace(self._face_finder, trusts_mask=True)
+        derived._hold(segmentation, whole)
+        return derived
 
     def split(self) -> list["Subject"]:
         """A result for each of `objects`. They share one matte, which is computed only once.
@@ -311,9 +235,7 @@ class Subject:
         >>> largest.cutout(canvas=(200, 200)).size
         (200, 200)
         """
-        objects = self._working_objects()
-        own = territories(objects, self._working_size)
-        return [self._narrowed([piece], part) for piece, part in zip(objects, own, strict=True)]
+        return [self._derived(part, whole=self) for part in self.segmentation.split()]
 
     def map_image(self) -> Image.Image:
         """The map as a picture.
@@ -330,7 +252,7 @@ class Subject:
         >>> subject.map_image().mode
         'L'
         """
-        return Image.fromarray(_levels(self.map))
+        return Image.fromarray(grey_levels(self.map))
 
     def mask_image(self) -> Image.Image:
         """The mask as a picture.
@@ -364,7 +286,7 @@ class Subject:
         >>> subject.alpha_image().tobytes() == subject.cutout().getchannel("A").tobytes()
         True
         """
-        return Image.fromarray(self._alpha_levels())
+        return Image.fromarray(self.segmentation.alpha())
 
     def overlay(self) -> Image.Image:
         """The map as a heat map on the photo.
@@ -381,13 +303,7 @@ class Subject:
         >>> subject.overlay().size
         (600, 400)
         """
-        pixels = self.photo.pixels()
-        heat = self._heat_on(to_srgb(pixels.flattened(), pixels.profile))
-        return Pixels(heat, dpi=pixels.dpi, credit=pixels.credit).image()
-
-    def _heat_on(self, rgb: UInt8Array) -> UInt8Array:
-        levels = _levels(self._working_map)
-        return heat_map(rgb, resized(levels, (rgb.shape[1], rgb.shape[0])))
+        return overlaid(self.photo.pixels(), self.segmentation.working_map)
 
     def cutout(
         self,
@@ -443,29 +359,7 @@ class Subject:
         >>> subject.cutout("white", canvas=(800, 800), fill="85%", shadow=True).size
         (800, 800)
         """
-        behind, share = backdrop(background), fill_share(fill)
-        size = None if canvas is None else pixel_size(canvas)
-        if size and trim:
-            raise SettingError("choose trim or a canvas, not both")
-        if not self.found:
-            raise InputError(
-                f"{self.photo.name}: no subject found; another method or a model may find one"
-            )
-        pixels = self.photo.pixels()
-        cutout = cut_out(pixels, self._matte(pixels))
-        alpha = cutout.alpha
-        if alpha is None or not alpha.any():
-            raise InputError(f"{self.photo.name}: the subject is too faint to cut out")
-        if size:
-            place = Placement.on_canvas(alpha, size, share)
-        elif trim:
-            place = Placement.trimmed(alpha, margin, REACH if shadow else 0)
-        else:
-            place = Placement.whole(pixels.size)
-        ground = None if behind is None else painted(behind, pixels, alpha, place)
-        del pixels
-        front = with_shadow(place(cutout)) if shadow else place(cutout)
-        return (front if ground is None else composited(front, ground)).image()
+        return Composition(background, trim, margin, canvas, fill, shadow)(self.segmentation)
 
     def enlargement(self, canvas: Size | str, fill: Share = DEFAULT_FILL) -> float:
         """How many times `cutout` enlarges the subject for a canvas. Above 2 it looks soft.
@@ -491,8 +385,7 @@ class Subject:
         >>> popout.detect("examples/coffee.jpg").enlargement((2000, 2000)) > 2
         True
         """
-        size, share, alpha = pixel_size(canvas), fill_share(fill), self._alpha_levels()
-        return Placement.on_canvas(alpha, size, share).scale if alpha.any() else 0.0
+        return enlargement(self.segmentation, canvas, fill)
 
     def crop_box(
         self,
@@ -540,22 +433,11 @@ class Subject:
         >>> subject.crop_box("9:16").size
         (225, 400)
         """
-        if aspect is None and not (tight or head):
-            raise SettingError("a crop needs an aspect, a size, to be tight, or a head")
-        if tight and head:
-            raise SettingError("choose a tight crop or a head, not both")
-        ratio, size = None if aspect is None else aspect_ratio(aspect), self.photo.size
-        if ratio and not (tight or head) and largest_size(size, ratio) == size:
-            return Box(0, 0, *size)
-        return self._layout(with_faces=favour_top or head or pad).window(
-            ratio, margin if tight else None, favour_top=favour_top, head=head, pad=pad
-        )
+        choice = WindowChoice(aspect, tight, margin, favour_top, head, pad)
+        return choice.box(self.photo.size, self._layout)
 
-    def _layout(self, *, with_faces: bool) -> Layout:
-        # Squared, so that a faint haze over a large area does not draw the window.
-        weights = self._centred_map() ** 2 * self.found
-        faces = self._found_faces() if with_faces else Faces()
-        return Layout(self.photo.size, self._working_mask(), weights, faces)
+    def _layout(self, with_faces: bool) -> Layout:
+        return self.segmentation.layout(self._found_faces() if with_faces else Faces())
 
     def loss(self, box: Box) -> Loss:
         """What a crop to this box leaves out.
@@ -645,4 +527,5 @@ class Subject:
     def _repr_png_(self) -> bytes:
         """What a notebook shows: the photo, small, beside its heat map."""
         rgb = self.photo.reduced(WORKING_PIXELS)
-        return encode(Image.fromarray(np.hstack([rgb, self._heat_on(rgb)])), "png")
+        heat = heat_map(rgb, self.segmentation.working_map)
+        return encode(Image.fromarray(np.hstack([rgb, heat])), "png")

@@ -109,8 +109,8 @@ def test_a_subject_cut_at_the_bottom_casts_no_shadow():
 
 def test_split_shares_out_one_matte():
     subject, calls = product((20, 20, 60, 60), (62, 30, 200, 150)), []
-    matting = subject._matting
-    subject._matting = lambda *arguments: calls.append(1) or matting(*arguments)
+    matting = subject.segmentation.matting
+    subject.segmentation.matting = lambda *arguments: calls.append(1) or matting(*arguments)
     parts = subject.split()
     assert [part.cutout(trim=True).size for part in parts] == [(138, 120), (40, 40)]
     assert np.array_equal(sum(part.alpha() for part in parts), subject.alpha())

@@ -116,7 +116,7 @@ def test_a_new_file_option_is_tracked_and_no_request_can_name_it():
 
 def test_a_background_is_read_once_for_all_photos(photo, monkeypatch):
     task = Cutout(background=LocalPath(photo), pipeline=PipelineConfig(method="ft"))
-    subject = task.subject([photo], 1)
+    subject = task.chosen(task.detected([photo], 1))
     expected = subject.cutout(photo)
     monkeypatch.delattr(Path, "open")
     assert list(task.pictures(subject)) == [expected]

@@ -73,7 +73,7 @@ def run(job: Job, threads: int = 1) -> Record:
     task, facts = job.task, {}
     try:
         sources = [fetched(each, task.pipeline.max_megapixels) for each in job.sources]
-        subject = task.subject(sources, threads)
+        subject = task.chosen(task.detected(sources, threads))
         facts = task.facts(subject, with_faces=job.as_json)
         if job.outputs == ():
             return Record(job.name, "done", facts=facts)

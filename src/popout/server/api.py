@@ -88,7 +88,7 @@ def _work(form: Form, settings: Settings, as_json: bool) -> Response:
     task = form.task(settings)
     if len(task.tags) > 1 and not (as_json or task.splits):
         raise SettingError("an answer is one picture: give one aspect, or accept application/json")
-    subject = task.subject(form.sources(settings), threads=1)
+    subject = task.chosen(task.detected(form.sources(settings), threads=1))
     if as_json:
         return JSONResponse(task.facts(subject))
     headers = {"Popout-Confidence": f"{subject.confidence:.3f}"}

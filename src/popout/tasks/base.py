@@ -85,11 +85,15 @@ class Task(Options, ABC):
         """The options that set a picture's width and height, which a server must limit."""
         return {}
 
-    def subject(self, sources: "Sequence[Source]", threads: int) -> "Subject":
-        """`sources` are the photo, and its map if the task takes one."""
+    def detected(self, sources: "Sequence[Source]", threads: int) -> "Subject":
+        """What the pipeline finds. `sources` are the photo, and its map if the task takes one."""
+        return self.pipeline.load(threads)(*sources)
+
+    def chosen(self, subject: "Subject") -> "Subject":
+        """What the user's options make of the `detected` subject, which does not change."""
         from popout.outputs.objects import kept_count
 
-        return self.pipeline.load(threads)(*sources).keep(kept_count(self.keep) or "all")
+        return subject.keep(kept_count(self.keep) or "all")
 
     @abstractmethod
     def pictures(self, subject: "Subject") -> "Iterator[Image]":

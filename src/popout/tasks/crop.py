@@ -76,7 +76,7 @@ class Crop(Task):
 
     def _windows(self, subject: "Subject") -> "list[tuple[Box, str | None]]":
         """Each crop's box and aspect."""
-        from popout.result import TIGHT_MARGIN
+        from popout.outputs.window import TIGHT_MARGIN
 
         tight, margin = self.tight or self.margin is not None, self.margin or TIGHT_MARGIN
         box_of = partial(

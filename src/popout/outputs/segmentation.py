@@ -1,0 +1,109 @@
+"""Where a photo's subject is: a small map, and all that is made from it, each only once."""
+
+import numpy as np
+
+from popout.arrays import BoolArray, FloatArray, UInt8Array
+from popout.features.maps import resized
+from popout.io.limits import Size
+from popout.io.photo import Photo, Pixels
+from popout.outputs.cutout import Matting, visible
+from popout.outputs.faces import Faces
+from popout.outputs.framing import Layout, focal_point
+from popout.outputs.objects import Object, find_objects, only, territories, union
+
+
+class Segmentation:
+    """Its `working_map` is no larger than the photo, and 0 where that is transparent.
+
+    Threads may share it: at worst two of them compute the same thing.
+    """
+
+    def __init__(
+        self, photo: Photo, working_map: FloatArray, threshold: float, matting: Matting
+    ) -> None:
+        self.photo, self.threshold, self.matting = photo, threshold, matting
+        self.working_size: Size = working_map.shape[1], working_map.shape[0]
+        self._unmasked_map = working_map
+        self.working_map = self._visible(working_map)
+        self._pieces: list[Object] | None = None
+        self._objects: list[Object] | None = None
+        self._matte: UInt8Array | None = None
+
+    def _visible(self, saliency: FloatArray) -> FloatArray:
+        if self.photo.alpha is None:
+            return saliency
+        size = (saliency.shape[1], saliency.shape[0])
+        return saliency * (resized(self.photo.alpha, size) > 0)
+
+    def centred_map(self) -> FloatArray:
+        """The working map, stretched on each side of the threshold so that this lies at 1/2."""
+        if self.threshold == 0.5:
+            return self.working_map
+        return np.interp(self.working_map, (0, self.threshold, 1), (0, 0.5, 1)).astype(np.float32)
+
+    def full_map(self) -> FloatArray:
+        """It is not kept, since it would stay in memory beside a cut-out."""
+        return self._visible(resized(self._unmasked_map, self.photo.size))
+
+    def pieces(self) -> list[Object]:
+        """The objects of the working map."""
+        if self._pieces is None:
+            self._pieces = find_objects(self.working_map, self.threshold)
+        return self._pieces
+
+    def objects(self) -> list[Object]:
+        """The objects at the photo's size."""
+        if self.working_size == self.photo.size or not self.pieces():
+            return self.pieces()
+        if self._objects is None:
+            self._objects = find_objects(self.full_map(), self.threshold)
+        return self._objects
+
+    def working_mask(self) -> BoolArray:
+        return union(self.pieces(), self.working_size)
+
+    def matte(self, pixels: Pixels | None = None) -> UInt8Array:
+        """A caller that has the photo's `pixels` saves decoding them again."""
+        if self._matte is None:
+            self._matte = self._new_matte(pixels)
+        return self._matte
+
+    def _new_matte(self, pixels: Pixels | None) -> UInt8Array:
+        if not self.pieces():
+            return np.zeros(self.photo.size[::-1], np.uint8)
+        return self.matting(self.photo.analysed(pixels), self.centred_map())
+
+    def alpha(self) -> UInt8Array:
+        """The matte, without what the photo itself hides."""
+        return visible(self.matte(), self.photo.alpha)
+
+    def largest(self, count: int) -> "Segmentation":
+        """Only so many of the objects, of which there must be one."""
+        own = territories(self.pieces(), self.working_size)[:count]
+        return _Part(self, self.pieces()[:count], np.any(own, axis=0))
+
+    def split(self) -> list["Segmentation"]:
+        own = territories(self.pieces(), self.working_size)
+        return [_Part(self, [piece], part) for piece, part in zip(self.pieces(), own, strict=True)]
+
+    def focus(self) -> tuple[int, int]:
+        largest = union(self.pieces()[:1], self.working_size)
+        return focal_point(largest.astype(np.float32), self.photo.size)
+
+    def layout(self, faces: Faces) -> Layout:
+        # Squared, so that a faint haze over a large area does not draw the window.
+        weights = self.centred_map() ** 2 * bool(self.pieces())
+        return Layout(self.photo.size, self.working_mask(), weights, faces)
+
+
+class _Part(Segmentation):
+    """Its matte is cut from the whole's, since the detail stage would find the others again."""
+
+    def __init__(self, whole: Segmentation, pieces: list[Object], territory: BoolArray) -> None:
+        own = only(pieces, whole.working_map, whole.threshold)
+        super().__init__(whole.photo, own, whole.threshold, whole.matting)
+        self._whole, self._territory = whole, territory
+
+    def _new_matte(self, pixels: Pixels | None) -> UInt8Array:
+        within = resized(self._territory * np.uint8(255), self.photo.size) > 127
+        return self._whole.matte(pixels) * within
