@@ -1,0 +1,5 @@
+"""Following a subject through the frames of a clip, and moving a crop's window with it."""
+
+from popout.tracking.tracker import Tracker
+
+__all__ = ["Tracker"]
