@@ -1,10 +1,12 @@
 """Hou and Zhang: Saliency detection: a spectral residual approach, 2007.
 
 Each of red, green and blue has its own residual. Departures: the small picture is always square,
-and the final blur has a deviation of 3 pixels, not 8.
+and the final blur has a deviation of 3 pixels, not 8, unless the preset is `paper`.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import cv2
 import numpy as np
@@ -12,7 +14,7 @@ import numpy as np
 from popout.arrays import FloatArray, UInt8Array
 from popout.detectors.base import PlainDetector
 from popout.features.maps import stretched
-from popout.parameters import parameter
+from popout.parameters import Value, parameter
 from popout.scene import Scene
 
 SPECTRUM_WINDOW = (3, 3)
@@ -33,6 +35,7 @@ class SpectralResidual(PlainDetector):
     """What is left of the photo once its spectrum's trend is removed (Hou and Zhang 2007)."""
 
     name = "sr"
+    paper: ClassVar[Mapping[str, Value]] = {"blur": 8.0}
 
     side: int = parameter(64, "pixels along a side of the analysed picture", low=8, high=512)
     blur: float = parameter(3.0, "deviation of the final blur, in those pixels", low=0.1, high=50)
