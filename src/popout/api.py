@@ -37,7 +37,8 @@ def detect(
     refine : bool, optional
         Whether to refine the map. By default the method or model decides.
     preset : {"default", "paper"}
-        `"paper"` gives a paper's own settings, for the method and the refiner.
+        `"paper"` gives a paper's own settings, for the method and the refiner. Without a method or
+        model, it runs the papers' own system: `"transfer"`, and then refinement.
     device : {"cpu", "cuda"}
         Where networks run.
     threads : int, optional

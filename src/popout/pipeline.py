@@ -8,7 +8,7 @@ from typing import Literal
 import popout
 from popout.arrays import FloatArray
 from popout.detail.stage import DetailStage
-from popout.detectors import DEFAULT_METHOD, Method, detector_class
+from popout.detectors import Method, default_choice, detector_class
 from popout.detectors.base import Detector, Prior
 from popout.errors import SettingError
 from popout.features.maps import resized
@@ -100,7 +100,8 @@ class Pipeline(_Stages):
     refine : bool, optional
         Whether to refine the map. By default the method or model decides.
     preset : {"default", "paper"}
-        `"paper"` gives a paper's own settings, for the method and the refiner.
+        `"paper"` gives a paper's own settings, for the method and the refiner. Without a method or
+        model, it runs the papers' own system: `"transfer"`, and then refinement.
     device : {"cpu", "cuda"}
         Where networks run.
     threads : int, optional
@@ -138,7 +139,14 @@ class Pipeline(_Stages):
         **parameters: Value,
     ) -> None:
         hardware = Hardware.claimed(device, threads)
-        self.detector = _detector(method, model, preset, parameters)
+        if model is None:
+            if not method:
+                method, refine = default_choice(preset, refine)
+            self.detector = detector_class(method).configured(preset, parameters)
+        elif method is None:
+            self.detector = _learned_detector(model)
+        else:
+            raise SettingError("choose a method or a model, not both")
         refines = self.detector.refines(refine)
         _, of_refiner = route(parameters, [type(self.detector)], preset, refines)
         refiner = refiner_class(preset).configured(preset, of_refiner)
@@ -182,16 +190,7 @@ class Pipeline(_Stages):
         return self.detector.confidence(scene, prior, self.hardware)
 
 
-def _detector(
-    method: str | None,
-    model: "popout.Model | str | PathLike[str] | None",
-    preset: str,
-    parameters: Parameters,
-) -> Detector:
-    if model is None:
-        return detector_class(method or DEFAULT_METHOD).configured(preset, parameters)
-    if method is not None:
-        raise SettingError("choose a method or a model, not both")
+def _learned_detector(model: "popout.Model | str | PathLike[str]") -> Detector:
     # Imported here, since the methods without a network need not wait for ONNX Runtime.
     from popout.learning.detector import LearnedDetector
     from popout.learning.model import as_model

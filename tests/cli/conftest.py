@@ -34,7 +34,7 @@ class Outcome:
 def popout(tmp_path, monkeypatch, capsysbinary, restored_threads):
     """Runs a command line in an empty folder, with `ft` as the default method."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("popout.pipeline.DEFAULT_METHOD", "ft")
+    monkeypatch.setattr("popout.detectors.DEFAULT_METHOD", "ft")
     monkeypatch.setattr("popout.tasks.pipeline_config._loaded", uncached_pipeline())
 
     def run(line, piped=b""):

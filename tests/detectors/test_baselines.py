@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import popout
 from benchmarks.methods.baselines import REFERENCES
 from popout.detectors import ca, detector_class, gb, gc, hdct, it, rbd
 from popout.features.maps import resized
@@ -188,3 +189,19 @@ def test_maps_resemble_those_of_other_programs(data, folder, methods, least):
             theirs = read_map(path, ours.shape[::-1])
             correlations.append(np.corrcoef(ours.ravel(), theirs.ravel())[0, 1])
         assert np.mean(correlations) > least, method
+
+
+def test_the_paper_preset_of_ca_compares_whole_patches_at_250_pixels():
+    paper = ca.ContextAware.configured("paper", {})
+    patch = np.random.default_rng(0).uniform(0, 100, ca.PATCH**2)
+    length = np.linalg.norm(patch @ ca.cosine_basis(paper.frequencies))
+    assert length == pytest.approx(np.sqrt(np.mean(patch**2)) / ca.LAB_RANGE, rel=1e-5)
+    assert paper.side == 250
+
+
+@pytest.mark.parametrize("method", ["sr", "ca"])
+def test_the_paper_preset_gives_another_map_of_the_same_subject(disc, method):
+    photo, mask = disc
+    paper = popout.detect(photo, method, preset="paper").map
+    assert np.abs(paper - popout.detect(photo, method).map).max() > 0.05
+    assert paper[mask].mean() > 2 * paper[~mask].mean()

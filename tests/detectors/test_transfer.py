@@ -40,6 +40,15 @@ def test_paper_preset_has_the_papers_numbers_and_blends_by_equation_5(disc):
     np.testing.assert_allclose(blend, stretched(0.6 * slsm + 0.4 * bcsm), atol=1e-5)
 
 
+def test_paper_preset_alone_is_transfer_and_then_refinement(disc):
+    def found(*method, **settings):
+        return popout.detect(disc[0], *method, preset="paper", **settings).map
+
+    assert np.array_equal(found(), found("transfer", refine=True))
+    assert np.array_equal(found(refine=False), found("transfer"))
+    assert not np.array_equal(found(), found("transfer"))
+
+
 CHANGES = {
     "windows": 10,
     "overlap": 0.2,

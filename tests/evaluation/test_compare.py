@@ -79,6 +79,11 @@ def test_features_are_shared_in_scoring_but_not_in_timing(small_set, segmentatio
     assert times == [1000 * of_one_method] * 2
 
 
+def test_the_paper_preset_alone_compares_the_papers_method():
+    chosen = [(one.name, one.pipeline.refiner is not None) for one in contenders(preset="paper")]
+    assert chosen == [("transfer", False), ("transfer", True)]
+
+
 def test_a_parameter_reaches_only_those_that_have_it():
     parameters = {"blur": "5", "windows": "7", "texture": "false"}
     ft, ft_refined, slsm, _ = (

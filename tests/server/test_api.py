@@ -56,6 +56,8 @@ def as_options(fields):
         ("detect", {"alpha": True}),
         ("detect", {"overlay": True, "format": "jpeg", "quality": 50}),
         ("detect", {"method": "ft", "refine": True, "preset": "paper", "set": ["blur=4"]}),
+        ("detect", {"preset": "paper"}),
+        ("detect", {"preset": "paper", "refine": False}),
         ("cutout", {}),
         ("cutout", {"background": "#20a040", "margin": "5%", "format": "webp"}),
         ("cutout", {"background": "blur", "trim": True}),

@@ -21,6 +21,16 @@ def method_names() -> list[str]:
     return sorted(_MODULES - {"base"})
 
 
+def default_choice(preset: str, refine: bool | None = None) -> tuple[str, bool | None]:
+    """The method for a user who names none, and `refine` with the preset's own choice filled in.
+
+    The papers' own system is mask transfer followed by refinement.
+    """
+    if preset == "paper":
+        return "transfer", refine is None or refine
+    return DEFAULT_METHOD, refine
+
+
 def detector_class(name: str) -> type[Detector]:
     if name not in method_names():
         raise unknown("method", name, method_names())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from popout.detectors import DEFAULT_METHOD, detector_class
+from popout.detectors import default_choice, detector_class
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.networks.hardware import Device
 from popout.parameters import Value
@@ -35,7 +35,7 @@ def contenders(
     Parameters
     ----------
     methods : sequence of str
-        Names from `popout methods`. Without any method or model, the default method.
+        Names from `popout methods`. Without any method or model, the preset's default method.
     models : sequence of paths
         Files made by `popout learn`.
     refine : bool, optional
@@ -64,7 +64,7 @@ def contenders(
     >>> [(one.name, one.pipeline.refiner is not None) for one in contenders(["ft"])]
     [('ft', False), ('ft', True)]
     """
-    methods = list(dict.fromkeys(methods if methods or models else [DEFAULT_METHOD]))
+    methods = list(dict.fromkeys(methods if methods or models else [default_choice(preset)[0]]))
     of_methods, of_refiner = route(
         parameters or {}, [*map(detector_class, methods)], preset, refines=refine is not False
     )

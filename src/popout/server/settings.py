@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from popout.detectors import DEFAULT_METHOD, detector_class, method_names
+from popout.detectors import DEFAULT_METHOD, default_choice, detector_class, method_names
 from popout.errors import SettingError
 from popout.parameters import unknown
 from popout.server import defaults
@@ -48,10 +48,12 @@ class Settings:
     def completed(self, requested: Mapping[str, Any]) -> dict[str, Any]:
         """A request's options with the server's own. None that the request gave names a file."""
         method, model = requested.get("method"), requested.get("model")
+        refine = requested.get("refine")
         if method is None and model is None:
-            method, model = (
-                (None, self.default) if self.default in self.models else (self.default, None)
-            )
+            if self.default in self.models:
+                model = self.default
+            elif not (method := self.method):
+                method, refine = default_choice(requested.get("preset", "default"), refine)
         if model is not None and model not in self.models:
             raise unknown("model", model, self.models)
         if method is not None:
@@ -61,7 +63,7 @@ class Settings:
         own = {
             each.name: vars(self).get(each.name) for each in options if not each.rule.per_request
         }
-        return {**requested, **own, "method": method, "model": file}
+        return {**requested, **own, "method": method, "model": file, "refine": refine}
 
     def pipeline(self, *, method: str | None = None, model: str | None = None) -> PipelineConfig:
         return PipelineConfig.of(self.completed({"method": method, "model": model}))

@@ -56,7 +56,11 @@ class PipelineConfig(RefinementConfig):
     """Each field but `settings` is handed to `Pipeline` under its own name."""
 
     method: str | None = parameter(
-        None, "How to find the subject; see `popout methods`.", short="m", metavar="NAME"
+        None,
+        "How to find the subject; see `popout methods`. "
+        "By default `fast`, or with the preset `paper`, `transfer` and then refinement.",
+        short="m",
+        metavar="NAME",
     )
     model: Location | None = parameter(
         None,

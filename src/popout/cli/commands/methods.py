@@ -21,16 +21,17 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """List the methods, and the parameters that --set takes."""
-    from popout.detectors import DEFAULT_METHOD, detector_class, method_names
+    from popout.detectors import default_choice, detector_class, method_names
     from popout.refinement import refiner_class
 
+    default, _ = default_choice(preset)
     entries = []
     for method in [name] if name else [*method_names(), REFINEMENT]:
         if method == REFINEMENT:
             entries.append({"name": method, **_described(refiner_class(preset), preset)})
         else:
             detector = detector_class(method)
-            traits = {"default": method == DEFAULT_METHOD, "refines": detector.refined_by_default}
+            traits = {"default": method == default, "refines": detector.refined_by_default}
             entries.append({"name": method, **traits, **_described(detector, preset)})
     print(json.dumps(entries, indent=2) if as_json else "\n\n".join(map(_as_text, entries)))
 
