@@ -55,7 +55,7 @@ def check_header(start: bytes, max_megapixels: float) -> bool:
     False if they do not tell yet. If they show that it is over the limit, `TooLargeError`.
     """
     try:
-        with _reading(name_of(start)):
+        with reading(name_of(start)):
             _open(io.BytesIO(start), max_megapixels, common_only=True)
     except TooLargeError:
         raise
@@ -69,7 +69,7 @@ def check_upload(content: bytes, max_megapixels: float) -> None:
 
     Among the rarer formats, 600 bytes of JPEG 2000 can take 1.6 GB for each megapixel.
     """
-    with _reading(name_of(content)):
+    with reading(name_of(content)):
         try:
             image = _open(io.BytesIO(content), max_megapixels, common_only=True)
         except UnidentifiedImageError:
@@ -90,13 +90,13 @@ def decode_or_defer(source: Source, max_megapixels: float) -> "Raster | Jpeg":
     if not isinstance(source, np.ndarray | Image.Image | bytes | str | os.PathLike):
         kind = type(source).__name__
         raise InputError(f"expected a path, bytes, a PIL image or an array, not {kind}")
-    with _reading(name):
+    with reading(name):
         if isinstance(source, np.ndarray):
             return from_array(source, max_megapixels)
         if isinstance(source, Image.Image):
             check_picture(source.size, max_megapixels)
             return from_image(source)
-        with _stream(source) as stream:
+        with stream_of(source) as stream:
             image = _open(stream, max_megapixels)
             if isinstance(image, JpegImagePlugin.JpegImageFile):
                 orientation = orientation_of(image)
@@ -121,12 +121,12 @@ def _decoded(image: Image.Image, file: BinaryIO, max_megapixels: float) -> Raste
 
 def count_frames(file: str | os.PathLike[str] | bytes, max_megapixels: float) -> int:
     """The frames of an animation, or the pages of a TIFF. Decodes no pixels."""
-    with _reading(name_of(file)), _stream(file) as stream:
+    with reading(name_of(file)), stream_of(file) as stream:
         return getattr(_open(stream, max_megapixels), "n_frames", 1)
 
 
 @contextmanager
-def _stream(file: str | os.PathLike[str] | bytes) -> Iterator[BinaryIO]:
+def stream_of(file: str | os.PathLike[str] | bytes) -> Iterator[BinaryIO]:
     with io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb") as stream:
         yield stream if stream.seekable() else io.BytesIO(stream.read())
 
@@ -149,7 +149,7 @@ class Jpeg:
 
     def decode(self, size: Size | None = None, window: Window | None = None) -> Raster:
         """With `size`, the upright picture is that large, or no more than twice as large."""
-        with _reading(self.name):
+        with reading(self.name):
             image: Image.Image = _open(io.BytesIO(self.encoded), self.max_megapixels)
             if size is not None and size != self.size:
                 drafted = image.draft(None, size[::-1] if self.orientation in SIDEWAYS else size)
@@ -161,7 +161,7 @@ class Jpeg:
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
+def reading(name: str) -> Iterator[None]:
     """Turns any failure into one line with the name."""
     try:
         yield

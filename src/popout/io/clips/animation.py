@@ -1,0 +1,84 @@
+"""Reading GIF, APNG, and animated WebP and AVIF, as a browser shows them."""
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+from PIL import Image
+
+from popout.arrays import UInt8Array
+from popout.errors import InputError, TooLargeError
+from popout.io.clips import patches
+from popout.io.clips.base import FOREVER, Clip, File, Frame, damaged
+from popout.io.clips.containers import START_BYTES, announces_frames
+from popout.io.decode import NamedBytes, reading, stream_of
+from popout.io.formats import opened
+from popout.io.metadata import SIDEWAYS, TURNS
+from popout.io.photo import Photo
+
+# Browsers show a frame of 10 ms or less for 100 ms, and files are made to look right in them.
+_TOO_SHORT, _INSTEAD = 0.01, 0.1
+_PATCHED = {"GIF": patches.of_gif, "PNG": patches.of_apng}
+
+
+class Animation(Clip):
+    def __init__(self, source: File, name: str, max_megapixels: float) -> None:
+        with reading(name), stream_of(source) as stream:
+            content = stream.read()
+        super().__init__(NamedBytes.of(name, content), name, max_megapixels)
+        announced = announces_frames(content[:START_BYTES])
+        try:
+            first = Photo(self.source, max_megapixels)
+        except InputError as error:
+            if announced and not isinstance(error, TooLargeError):
+                raise InputError(f"{name}: the animation is damaged or cut off") from error
+            raise
+        pixels = first.pixels()
+        self.size, self._orientation = first.size, first.orientation
+        self.profile, self.dpi, self.credit = pixels.profile, pixels.dpi, pixels.credit
+        with reading(name), stream_of(content) as stream:
+            image = opened(stream, max_megapixels)
+            self._patches = None
+            self.count = getattr(image, "n_frames", 1) if announced else 1
+            self.plays = image.info.get("loop", FOREVER)
+            if image.format == "GIF" or (image.format == "PNG" and "loop" in image.info):
+                self._patches = _PATCHED[image.format]
+                self.count = sum(1 for _ in self._patches(content, image.size))
+            if image.format == "GIF":  # It counts the repeats, and the others the showings.
+                repeats = image.info.get("loop")
+                self.plays = 1 if repeats is None else repeats and repeats + 1
+
+    def _frames(self) -> Generator[Frame, None, None]:
+        time = 0.0
+        for pixels, stated in self._drawn() if self._patches else self._decoded():
+            duration = stated if stated > _TOO_SHORT else _INSTEAD
+            yield Frame(pixels, round(time, 6), duration)
+            time += duration
+
+    def _decoded(self) -> Iterator[tuple[UInt8Array, float]]:
+        with stream_of(self.source) as stream:
+            image = opened(stream, self.max_megapixels)
+            for number in range(self.count):
+                try:
+                    image.seek(number)
+                    pixels = Photo(image, self.max_megapixels).pixels()
+                except (InputError, EOFError) as error:
+                    raise damaged(f"frame {number + 1} cannot be decoded") from error
+                yield np.array(pixels.image()), image.info.get("duration", 0) / 1000
+
+    def _drawn(self) -> Iterator[tuple[UInt8Array, float]]:
+        assert self._patches and isinstance(self.source, bytes)
+        stored = self.size[::-1] if self._orientation in SIDEWAYS else self.size
+        canvas = Image.new("RGBA", stored)
+        for number, patch in enumerate(self._patches(self.source, stored)):
+            try:
+                picture = Photo(patch.file(), self.max_megapixels).pixels().image().convert("RGBA")
+            except InputError as error:
+                raise damaged(f"frame {number + 1} cannot be decoded") from error
+            before = canvas.crop(patch.box)
+            canvas.paste(
+                Image.alpha_composite(before, picture) if patch.blends else picture, patch.box
+            )
+            turn = TURNS.get(self._orientation)
+            yield np.array(canvas if turn is None else canvas.transpose(turn)), patch.duration
+            if patch.afterwards != "keep":
+                canvas.paste(before if patch.afterwards == "restore" else (0, 0, 0, 0), patch.box)

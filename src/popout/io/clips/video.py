@@ -1,0 +1,236 @@
+"""Reading MP4, MOV, WebM and MKV with PyAV, as a player shows them."""
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any, cast
+
+import av
+import cv2
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.reformatter import (
+    ColorPrimaries,
+    Colorspace,
+    ColorTrc,
+    Interpolation,
+    VideoReformatter,
+)
+
+from popout.arrays import UInt8Array
+from popout.errors import InputError
+from popout.io.clips.base import Clip, File, Frame, cut_off, damaged
+from popout.io.clips.containers import Demuxer, check_whole
+from popout.io.decode import reading, stream_of
+from popout.io.limits import check_picture
+from popout.io.metadata import Credit
+from popout.io.profiles import from_nclx, is_hdr
+
+# Without the last two, FFmpeg takes a short cut that darkens every level by one or two.
+EXACT_COLOURS = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+# The codes of ITU-T H.273 that leave a matrix, primaries or a transfer unstated.
+_UNSTATED = (2, 3)
+_HIGH_DEFINITION = 720
+_D65 = (0.3127, 0.329)
+_P3 = ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06))
+_WIDE_GAMUTS: dict[int, tuple[tuple[float, float], ...]] = {
+    ColorPrimaries.BT2020: ((0.708, 0.292), (0.17, 0.797), (0.131, 0.046), _D65),
+    ColorPrimaries.SMPTE431: (*_P3, (0.314, 0.351)),
+    ColorPrimaries.SMPTE432: (*_P3, _D65),
+}
+# FFmpeg's own decoders of these two pass over the alpha.
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
+_DOLBY_VISION_ONLY = ("dvh1", "dvhe")
+_USUAL_RATE = 25
+_NOT_THE_FILM = Disposition.attached_pic | Disposition.timed_thumbnails
+
+
+def codec_threads() -> int:
+    """OpenCV's count follows --jobs and OMP_NUM_THREADS."""
+    return max(1, cv2.getNumThreads())
+
+
+class Video(Clip):
+    """The first or default video track of a file."""
+
+    def __init__(self, source: File, name: str, max_megapixels: float, demuxer: Demuxer) -> None:
+        super().__init__(source, name, max_megapixels)
+        self._demuxer = demuxer
+        with reading(name):
+            with stream_of(source) as file:
+                check_whole(file, demuxer)
+            with self.container() as container:
+                self._read_header(container)
+                self._count(container)
+            with self.container() as container:
+                self._look_at(next(self._decoded(container)), container)
+
+    @contextmanager
+    def container(self) -> Iterator[InputContainer]:
+        """FFmpeg gets the bytes, and no protocol by which it could open anything else."""
+        limits = {"protocol_whitelist": "none", "format_whitelist": self._demuxer}
+        with stream_of(self.source) as file:
+            try:
+                container = av.open(
+                    file, "r", self._demuxer, self._decoding(), limits, metadata_errors="replace"
+                )
+            except av.FFmpegError as error:
+                raise damaged("its header cannot be read") from error
+            with container:
+                yield container
+
+    def _decoding(self) -> dict[str, str]:
+        # Decoders count the padding of their rows too, so the exact limit is checked elsewhere.
+        most = min(2 * self.max_megapixels * 1e6 + 2**16, 2**31 - 1)
+        return {"err_detect": "explode", "max_pixels": str(int(most))}
+
+    def _read_header(self, container: InputContainer) -> None:
+        tracks = [each for each in container.streams.video if not each.disposition & _NOT_THE_FILM]
+        if not tracks:
+            raise InputError("holds no video track")
+        track = max(tracks, key=lambda each: bool(each.disposition & Disposition.default))
+        if track.codec_context is None:
+            raise InputError("its video is in a codec that FFmpeg cannot decode")
+        if track.codec_tag in _DOLBY_VISION_ONLY:
+            raise InputError(
+                "is Dolby Vision with no HDR10 or HLG layer; export it as one of those"
+            )
+        if track.width and track.height:
+            check_picture((track.width, track.height), self.max_megapixels)
+        self._track = track.index
+        self.time_base = track.time_base or Fraction(1, 1000)
+        self.rate = track.average_rate or track.guessed_rate or Fraction(_USUAL_RATE)
+        tags = {key.lower(): text for key, text in container.metadata.items()}
+        self.credit = Credit(*(tags.get(key, "").encode() for key in Credit._fields))
+        self.has_sound = bool(container.streams.audio)
+        self.has_subtitles = bool(container.streams.subtitles)
+
+    def _count(self, container: InputContainer) -> None:
+        """Goes through the file without decoding, to find now what would stop the work later."""
+        self.count = 0
+        tracks = [container.streams[self._track], *container.streams.audio]
+        listed = {track.index: len(track.index_entries) for track in tracks}
+        found = dict.fromkeys(listed, 0)
+        try:
+            for packet in container.demux(tracks):
+                if packet.is_corrupt:
+                    raise cut_off()
+                if packet.size:
+                    found[packet.stream_index] += 1
+                    self.count += packet.stream_index == self._track and not packet.is_discard
+        except av.FFmpegError as error:
+            raise damaged("a part of it cannot be read") from error
+        if self._demuxer == "mov" and any(listed[each] and not found[each] for each in listed):
+            raise InputError(
+                "lacks the data of a track; popout does not follow links to other files"
+            )
+        if not self.count:
+            raise InputError("holds no frames")
+
+    def _look_at(self, frame: av.VideoFrame, container: InputContainer) -> None:
+        """Only a decoded frame tells the rotation and all about colour."""
+        pixel_shape = container.streams[self._track].sample_aspect_ratio or 1  # type: ignore[attr-defined]
+        # Stretched and never shrunk, so that no detail is lost.
+        width = round(frame.width * max(pixel_shape, 1))
+        height = round(frame.height / min(pixel_shape, 1))
+        check_picture((width, height), self.max_megapixels)
+        self._stored_size = width, height
+        self._sideways, self._steps = _turn(frame)
+        self.size = (height, width) if self._sideways else (width, height)
+        self.may_have_alpha = frame.format.has_palette or any(
+            component.is_alpha for component in frame.format.components
+        )
+        self._colour = _nclx(frame.color_primaries, frame.color_trc)
+        self.is_hdr = is_hdr(self._colour)
+        self.primaries: int = ColorPrimaries.BT709
+        self.transfer: int = ColorTrc.IEC61966_2_1 if self.is_hdr else ColorTrc.BT709
+        if not self.is_hdr:
+            if frame.color_primaries not in (0, *_UNSTATED):
+                self.primaries = frame.color_primaries
+            if frame.color_trc not in (0, *_UNSTATED):
+                self.transfer = frame.color_trc
+            gamut = _nclx(self.primaries, ColorTrc.IEC61966_2_1)
+            self.profile = from_nclx(np.zeros((1, 1, 3), np.uint8), gamut)[1]
+
+    def _decoded(self, container: InputContainer) -> Iterator[av.VideoFrame]:
+        track = cast(av.VideoStream, container.streams[self._track])
+        decoder = track.codec_context
+        has_alpha = {key.lower(): text for key, text in track.metadata.items()}.get("alpha_mode")
+        if has_alpha == "1" and decoder.name in _ALPHA_DECODERS:
+            decoder = cast(Any, av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r"))
+        decoder.options = self._decoding()
+        decoder.thread_count, decoder.thread_type = codec_threads(), cast(Any, "AUTO")
+        shown = 0
+        try:
+            for packet in container.demux(track):
+                if packet.size or packet.pts is None:  # An empty one would end the decoding.
+                    for frame in decoder.decode(packet):
+                        if frame.is_corrupt:
+                            raise damaged(f"frame {shown + 1} cannot be decoded")
+                        shown += 1
+                        yield frame
+        except av.FFmpegError as error:
+            raise damaged(f"frame {shown + 1} cannot be decoded") from error
+        if not shown:
+            raise damaged("no frame can be decoded")
+
+    def _frames(self) -> Generator[Frame, None, None]:
+        reformatter, tick = VideoReformatter(), self.time_base
+        with self.container() as container:
+            decoded = self._decoded(container)
+            frame: av.VideoFrame | None = next(decoded)
+            start, length = (frame and frame.pts) or 0, max(1, round(1 / (self.rate * tick)))
+            while frame is not None:
+                following = next(decoded, None)
+                if following is not None and following.pts is not None:
+                    length = max(1, following.pts - start)
+                else:
+                    length = frame.duration or length
+                pixels = self._upright(self._rgb(frame, reformatter))
+                yield Frame(pixels, float(start * tick), float(length * tick))
+                frame, start = following, start + length
+
+    def _rgb(self, frame: av.VideoFrame, reformatter: VideoReformatter) -> UInt8Array:
+        formats = ("rgb48le", "rgba64le") if self.is_hdr else ("rgb24", "rgba")
+        matrix = None
+        if frame.colorspace in _UNSTATED:  # Players go by the size.
+            is_large = min(frame.width, frame.height) >= _HIGH_DEFINITION
+            matrix = Colorspace.ITU709 if is_large else Colorspace.ITU601
+        values = reformatter.reformat(
+            frame,
+            *self._stored_size,
+            formats[self.may_have_alpha],
+            src_colorspace=matrix,
+            interpolation=EXACT_COLOURS,
+            threads=codec_threads(),
+        ).to_ndarray()
+        if self.is_hdr:
+            rgb = from_nclx(values[..., :3], self._colour)[0]
+            values = np.dstack([rgb, (values[..., 3:] >> 8).astype(np.uint8)])
+        return cast(UInt8Array, values)
+
+    def _upright(self, pixels: UInt8Array) -> UInt8Array:
+        pixels = np.asarray(cv2.transpose(pixels)) if self._sideways else pixels
+        flip = {(-1, 1): 1, (1, -1): 0, (-1, -1): -1}.get(self._steps)
+        return np.ascontiguousarray(pixels if flip is None else cv2.flip(pixels, flip))
+
+
+def _turn(frame: av.VideoFrame) -> tuple[bool, tuple[int, int]]:
+    """Whether rows become columns, and then the direction across and down: 1, or -1 if reversed."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    a, b, _, c, d = (
+        np.frombuffer(bytes(matrix), np.int32)[:5].tolist() if matrix else (1, 0, 0, 0, 1)
+    )
+    sideways = abs(b) > abs(a)
+    across, down = (c, b) if sideways else (a, d)
+    return sideways, (-1 if across < 0 else 1, -1 if down < 0 else 1)
+
+
+def _nclx(primaries: int, transfer: int) -> dict[str, Any]:
+    """A video's colour, as HEIC states it. The narrow gamuts all pass for sRGB's."""
+    corners = _WIDE_GAMUTS.get(primaries, ((0, 0),) * 4)
+    colour: dict[str, Any] = {"color_primaries": primaries, "transfer_characteristics": transfer}
+    for name, (x, y) in zip(("red", "green", "blue", "white"), corners, strict=True):
+        colour |= {f"color_primary_{name}_x": x, f"color_primary_{name}_y": y}
+    return colour
