@@ -30,7 +30,7 @@ def run(tmp_path, monkeypatch):
         (tmp_path / "module.py").write_text(SOURCE.format(factor))
         scaled = runpy.run_path(str(tmp_path / "module.py"))["scaled"]
         assert scaled(value) == factor * value
-        return bool(scaled.stats.cache_misses)
+        return bool(scaled._dispatcher.stats.cache_misses)
 
     return compiles
 

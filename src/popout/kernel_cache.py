@@ -32,11 +32,10 @@ _log = logging.getLogger(__name__)
 class KernelCache(NullCache):  # type: ignore[misc]
     """A file for each signature, with a checksum. A bad file or disk costs only a compilation."""
 
-    def __init__(self, function: Callable[..., object], options: object) -> None:
+    def __init__(self, function: Callable[..., object], code: bytes, options: object) -> None:
         self._name = function.__name__
         self._source = Path(function.__code__.co_filename)
-        # Read now, so that it is the source of the running code even if that is upgraded later.
-        source = hashlib.sha256(self._source.read_bytes()).hexdigest()
+        source = hashlib.sha256(code).hexdigest()
         self._version = (function.__module__, source, options, sys.version, numba.__version__)
 
     def _paths(self, signature: object, codegen: Codegen) -> Iterator[Path]:
