@@ -94,12 +94,12 @@ def test_bad_aspects_and_sizes_are_errors(text):
             parse(text)
 
 
-@pytest.mark.parametrize("orientation", [1, 6])
+@pytest.mark.parametrize("orientation", range(1, 9))
 def test_crops_of_a_jpeg_match_those_of_its_decoded_pixels(orientation):
     grain = np.random.default_rng(0).integers(0, 256, (40, 55, 3), np.uint8)
     tags, file = Image.Exif(), io.BytesIO()
     tags[ExifTags.Base.Orientation] = orientation
-    Image.fromarray(grain).resize((1651, 1203)).save(file, "jpeg", exif=tags, quality=95)
+    Image.fromarray(grain).resize((1651, 1303)).save(file, "jpeg", exif=tags, quality=95)
     subject = popout.detect(file.getvalue(), "center")
     upright = ImageOps.exif_transpose(Image.open(file))
     full = subject.crop("3:2", tight=True)

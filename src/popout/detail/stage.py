@@ -17,7 +17,6 @@ from popout.io.limits import Size
 from popout.io.photo import Pixels
 from popout.networks.hardware import Hardware
 from popout.networks.shipped import shipped_network
-from popout.outputs.cutout import is_cut_out
 from popout.outputs.geometry import Box, bounds
 from popout.outputs.objects import find_objects, only
 
@@ -45,7 +44,7 @@ class DetailStage:
 
     def __call__(self, photo: Pixels, saliency: FloatArray) -> UInt8Array:
         """Alpha at the photo's size. `saliency` is cut at 1/2, and is no larger than the photo."""
-        if self.viewer and is_cut_out(photo.alpha):
+        if self.viewer and photo.alpha is not None and photo.is_cut_out:
             return photo.alpha
         if not self.viewer:
             saliency = only(find_objects(saliency, 0.5), saliency, 0.5)

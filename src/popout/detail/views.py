@@ -13,7 +13,6 @@ from popout.features.odds import sigmoid
 from popout.io.limits import Size
 from popout.networks.hardware import Hardware
 from popout.networks.shipped import shipped_network
-from popout.outputs.cutout import is_cut_out
 from popout.outputs.geometry import Box, bounds
 from popout.scene import WORKING_PIXELS, Scene
 
@@ -52,7 +51,7 @@ class Viewer:
     def __call__(self, scene: Scene) -> FloatArray:
         """The prior. A picture that is cut out already has its own."""
         own_alpha = scene.photo.alpha
-        if is_cut_out(own_alpha):
+        if own_alpha is not None and scene.photo.is_cut_out:
             return np.divide(resized(own_alpha, scene.size), own_alpha.max(), dtype=np.float32)
         log_odds = resized(self._view(scene.rgb, self.cells, USUAL_SQUEEZE), scene.size)
         box = bounds(log_odds > -1)

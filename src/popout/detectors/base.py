@@ -13,7 +13,7 @@ from popout.detail.views import Viewer
 from popout.features.elements import Elements, elements
 from popout.networks.hardware import Hardware
 from popout.outputs.confidence import Confidence, clear_share, known
-from popout.outputs.cutout import Matting, is_cut_out
+from popout.outputs.cutout import Matting
 from popout.parameters import Parameterised, parameter
 from popout.scene import Scene, per_scene
 
@@ -57,7 +57,7 @@ class NetworkDetector(Detector):
     refined_by_default = True
 
     def confidence(self, scene: Scene, prior: FloatArray, hardware: Hardware) -> Confidence:
-        if is_cut_out(scene.photo.alpha):
+        if scene.photo.is_cut_out:
             return partial(known, 1.0)
         return partial(agreement, scene.rgb, hardware)
 

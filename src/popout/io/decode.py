@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, JpegImagePlugin, UnidentifiedImageError
+from PIL import Image, JpegImagePlugin, UnidentifiedImageError
 
 from popout.errors import InputError, TooLargeError
 from popout.io.defaults import MAX_MEGAPIXELS
@@ -19,7 +19,7 @@ from popout.io.formats import COMMON_IN_WORDS, avif_colour, deep_heif_values, op
 from popout.io.limits import Size, check_picture, lift_pillows_limit
 from popout.io.metadata import SIDEWAYS, credit_of, dpi_of, orientation_of
 from popout.io.profiles import from_nclx, is_hdr
-from popout.io.raster import Raster, Window, from_array, from_image
+from popout.io.raster import Raster, Window, as_stored, from_array, from_image, load_into_array
 
 Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
@@ -148,16 +148,20 @@ class Jpeg:
     max_megapixels: float
 
     def decode(self, size: Size | None = None, window: Window | None = None) -> Raster:
-        """With `size`, the upright picture is that large, or no more than twice as large."""
+        """With `size`, the upright picture is about that large, or up to twice as large.
+
+        `window` is instead the only part of the upright picture that is wanted.
+        """
         with reading(self.name):
-            image: Image.Image = _open(io.BytesIO(self.encoded), self.max_megapixels)
-            if size is not None and size != self.size:
+            image = _open(io.BytesIO(self.encoded), self.max_megapixels)
+            window = window and as_stored(window, self.size, self.orientation)
+            if size is not None:
                 drafted = image.draft(None, size[::-1] if self.orientation in SIDEWAYS else size)
                 # A side that the scale does not divide ends in a part of a pixel.
-                if drafted and drafted[1][2:] != image.size:
-                    image = image.resize(image.size, Image.Resampling.BICUBIC, drafted[1])
-                    image.getexif()[ExifTags.Base.Orientation] = self.orientation
-            return from_image(image, window)
+                window = drafted and (0, 0, round(drafted[1][2]), round(drafted[1][3]))
+            return from_image(
+                image, window, load_into_array(image) if image.mode == "RGB" else None
+            )
 
 
 @contextmanager

@@ -20,6 +20,11 @@ from popout.io.raster import Raster, Window
 __all__ = ["MAX_MEGAPIXELS", "Photo", "Pixels", "Source"]
 
 _TOO_LIGHT_FOR_WHITE = 200
+# Enough for analysis and for a thumbnail, so that a JPEG is decoded only once for both.
+_PREVIEW_SIDE = 640
+_CLEAR = 8
+_MOST_OF_RIM, _SOME_OF_RIM = 0.7, 0.1
+_RECTANGULAR = 0.93
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,23 @@ class Pixels:
     @property
     def size(self) -> Size:
         return self.rgb.shape[1], self.rgb.shape[0]
+
+    @cached_property
+    def is_cut_out(self) -> bool:
+        """Whether the background is transparent already.
+
+        A photo with rounded corners, or with a transparent bar or patch, is still a photo.
+        """
+        alpha = self.alpha
+        if alpha is None or not alpha.any():
+            return False
+        clear_rim = np.mean(
+            np.concatenate([alpha[0], alpha[-1], alpha[:, 0], alpha[:, -1]]) < _CLEAR
+        )
+        shown = (alpha >= _CLEAR).view(np.uint8)
+        _, _, width, height = cv2.boundingRect(shown)
+        ragged = np.count_nonzero(shown) < _RECTANGULAR * max(1, width * height)
+        return bool(clear_rim > _MOST_OF_RIM or (clear_rim > _SOME_OF_RIM and ragged))
 
     def part(self, box: Window) -> "Pixels":
         window = np.s_[box[1] : box[3], box[0] : box[2]]
@@ -100,8 +122,13 @@ class Photo:
         self.size = self._content.size
         self.orientation = decoded.orientation
         self._reduced: dict[tuple[Size, bool], UInt8Array] = {}
+        self._preview: Pixels | None = None
         animated = isinstance(decoded, Raster) and decoded.more_frames
         self._animation = (source, max_megapixels) if animated else None
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the preview, which is larger than the file that it is made from."""
+        return {**vars(self), "_preview": None}
 
     @cached_property
     def frames(self) -> int:
@@ -125,13 +152,35 @@ class Photo:
         """The photo's own opacity at full size, or None if it is opaque."""
         return None if isinstance(self._content, Jpeg) else self._content.alpha
 
+    @property
+    def is_cut_out(self) -> bool:
+        """Whether the background is transparent already."""
+        return isinstance(self._analysed, Pixels) and self._analysed.is_cut_out
+
+    def preview(self) -> Pixels:
+        """As `pixels()`, but a large JPEG is smaller. It is kept, and serves all that it can."""
+        if isinstance(self._content, Pixels):
+            return self._content
+        if self._preview is None:
+            scale = min(1, _PREVIEW_SIDE / min(self.size))
+            width, height = (round(side * scale) for side in self.size)
+            self._preview = _pixels(self._content.decode((width, height)))[0]
+        return self._preview
+
+    def _at_least(self, content: Jpeg | Pixels, size: Size) -> Pixels:
+        if isinstance(content, Pixels):
+            return content
+        if min(size) < 2 * _PREVIEW_SIDE and np.less_equal(size, self.preview().size).all():
+            return self.preview()
+        return _pixels(content.decode(size))[0]
+
     def pixels(self, may_shrink: int = 1) -> Pixels:
         """The whole photo, with its own levels. Callers must not change it.
 
-        A JPEG is decoded at each call, and up to `may_shrink` times smaller, which is quicker.
+        A large JPEG is decoded at each call, and for speed up to `may_shrink` times smaller.
         """
         size = (-(-self.size[0] // may_shrink), -(-self.size[1] // may_shrink))
-        return _at_least(self._content, size)
+        return self._at_least(self._content, size)
 
     def analysed(self, pixels: Pixels | None = None) -> Pixels:
         """The same as `pixels()`, but deep data that fills a part of its type is spread out.
@@ -140,13 +189,13 @@ class Photo:
         """
         if pixels is not None and self._analysed is self._content:
             return pixels
-        return _at_least(self._analysed, self.size)
+        return self._at_least(self._analysed, self.size)
 
     def part(self, box: Window) -> Pixels:
         """The same as `pixels().part(box)`, without making an array of a JPEG's other pixels."""
-        if isinstance(self._content, Jpeg):
+        if isinstance(self._content, Jpeg) and min(self.size) >= 2 * _PREVIEW_SIDE:
             return _pixels(self._content.decode(window=box))[0]
-        return self._content.part(box)
+        return self.preview().part(box)
 
     def reduced(self, max_pixels: int, *, own_levels: bool = False) -> UInt8Array:
         """HxWx3 sRGB, shrunk to at most `max_pixels`. Callers must not change it.
@@ -155,20 +204,28 @@ class Photo:
         """
         scale = min(1.0, (max_pixels / (self.size[0] * self.size[1])) ** 0.5)
         width, height = (max(1, min(int(side * scale), max_pixels)) for side in self.size)
-        size = (width, height)
+        return self.shrunk((width, height), own_levels=own_levels)
+
+    def shrunk(self, size: Size, *, own_levels: bool = False) -> UInt8Array:
+        """As `reduced`, at a given width and height."""
         if (size, own_levels) not in self._reduced:
-            pixels = _at_least(self._content if own_levels else self._analysed, size)
+            pixels = self._at_least(self._content if own_levels else self._analysed, size)
             srgb = to_srgb(_shrunk(pixels.flattened(), size), pixels.profile)
             # Kernels would compile again for a read-only or strided array.
             self._reduced[size, own_levels] = np.require(srgb, requirements=["C", "W"])
         return self._reduced[size, own_levels]
 
 
-def _at_least(content: Jpeg | Pixels, size: Size) -> Pixels:
-    return _pixels(content.decode(size))[0] if isinstance(content, Jpeg) else content
-
-
 def _shrunk(rgb: UInt8Array, size: Size) -> UInt8Array:
+    """By halving, since OpenCV takes four times as long to average by any other factor."""
     if rgb.shape[1::-1] == size:
         return rgb
-    return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA))
+    halvings = [
+        int(np.log2(max(1, old / new))) for old, new in zip(rgb.shape[1::-1], size, strict=True)
+    ]
+    if not any(halvings):
+        return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA))
+    for step in range(max(halvings) + 1):
+        width, height = (side << max(0, n - step) for side, n in zip(size, halvings, strict=True))
+        rgb = np.asarray(cv2.resize(rgb, (width, height)))
+    return rgb

@@ -4,16 +4,19 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from popout.arrays import UInt8Array
 from popout.errors import InputError
 from popout.io import profiles
-from popout.io.limits import check_picture
+from popout.io.limits import Size, check_picture
 from popout.io.metadata import NO_CREDIT, SIDEWAYS, TURNS, Credit, credit_of, dpi_of, orientation_of
 
 Window = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
 
 
 @dataclass(frozen=True)
@@ -34,19 +37,27 @@ class Raster:
     """Whether this is only the first frame or page of its file."""
 
 
-def from_image(image: Image.Image, window: Window | None = None) -> Raster:
-    """`window` is the left, top, right and bottom of the only upright pixels that are wanted."""
+def from_image(
+    image: Image.Image, window: Window | None = None, memory: UInt8Array | None = None
+) -> Raster:
+    """`window` holds the only pixels that are wanted, as they are stored.
+
+    `memory` is what `load_into_array` gave for the image.
+    """
     stored_as = " ".join(str(tile[3]) for tile in getattr(image, "tile", ()))
     # Pillow turns a TIFF as it loads it, and then drops the tag.
     turned_in_loading = orientation_of(image) if image.format == "TIFF" else 1
     image.load()
     orientation, dpi, credit = orientation_of(image), dpi_of(image), credit_of(image)
+    left, top, right, bottom = window = window or (0, 0, *image.size)
+    if memory is not None and orientation not in TURNS:
+        rgb = cv2.cvtColor(memory[top:bottom, left:right], cv2.COLOR_RGBA2RGB)
+        return Raster(rgb, None, profiles.grey_or_rgb(image)[1], dpi, credit)
+    if window != (0, 0, *image.size):
+        # At the window's own size this is `crop`, without Pillow's limit on pixels.
+        image = image.resize((right - left, bottom - top), Image.Resampling.NEAREST, window)
     if orientation in TURNS:
         image = image.transpose(TURNS[orientation])
-    if window is not None:
-        # At the window's own size this is `crop`, without Pillow's limit on pixels.
-        size = (window[2] - window[0], window[3] - window[1])
-        image = image.resize(size, Image.Resampling.NEAREST, window)
     if dpi and orientation in SIDEWAYS:
         dpi = dpi[::-1]
     alpha, indices = _alpha(image, stored_as), _indices(image)
@@ -54,6 +65,28 @@ def from_image(image: Image.Image, window: Window | None = None) -> Raster:
     if "nclx_profile" in image.info and not image.info.get("icc_profile"):
         values, profile = profiles.from_nclx(values, image.info["nclx_profile"])
     return Raster(values, alpha, profile, dpi, credit, max(orientation, turned_in_loading), indices)
+
+
+def load_into_array(image: Image.Image) -> UInt8Array:
+    """Has Pillow decode an RGB file into an array, where each pixel has a fourth, unused byte.
+
+    That saves a copy, and NumPy's memory comes in huge pages: Pillow's own takes half as long to
+    fetch from the system as a large JPEG takes to decode.
+    """
+    memory = np.zeros((image.height, image.width, 4), np.uint8)
+    image.im = Image.core.map_buffer(memory, image.size, "raw", 0, ("RGB", 0, 1))
+    image.load()
+    return memory
+
+
+def as_stored(window: Window, upright: Size, orientation: int) -> Window:
+    """Where a window of the upright picture lies among the stored pixels."""
+    left, top, right, bottom = window
+    if orientation in (2, 3, 6, 7):
+        left, right = upright[0] - right, upright[0] - left
+    if orientation in (3, 4, 7, 8):
+        top, bottom = upright[1] - bottom, upright[1] - top
+    return (top, left, bottom, right) if orientation in SIDEWAYS else (left, top, right, bottom)
 
 
 def _values(image: Image.Image, stored_as: str) -> tuple[NDArray[Any], bytes | None]:
