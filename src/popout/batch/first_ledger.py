@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from popout.batch.fingerprints import digest
 from popout.storage.entries import Stamp
 from popout.storage.location import Location
+from popout.storage.writing import Output
 from popout.tasks import Task
 from popout.tasks.pipeline_config import parsed_settings
 
@@ -60,10 +61,17 @@ def marks_in(facts: Mapping[str, Any]) -> tuple[str, ...]:
     return (digest(facts["size"], facts["confidence"], facts["focus"]),) if found else ()
 
 
-def marks_of(subject: "Subject") -> tuple[str, ...]:
-    """The mark that the facts of that time would give, when the focus did not follow faces."""
+def marks_of(subject: "Subject", outputs: Sequence[Output]) -> tuple[str, ...]:
+    """The mark that the facts of that time would give, when the focus did not follow faces.
+
+    It costs a pass of a network, so it is made only if a receipt of this format asks for it.
+    """
+    receipts = (receipt for output in outputs for receipt in output.receipts)
+    if not any(isinstance(receipt.content, tuple) and receipt.photo for receipt in receipts):
+        return ()
     facts = {"found": subject.found, "confidence": round(subject.confidence, 3)}
-    return marks_in({**facts, "size": [*subject.photo.size], "focus": [*subject._focus_of_mask()]})
+    size, focus = subject.photo.size, subject.segmentation.focus()
+    return marks_in({**facts, "size": [*size], "focus": [*focus]})
 
 
 def job_keys(job: "Job", output_keys: Sequence[str]) -> Iterator[str]:

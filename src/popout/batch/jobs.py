@@ -83,7 +83,9 @@ def run(job: Job, threads: int = 1) -> Record:
         encoded = task.encoded(subject, planned)
         outputs, files = job.outputs[: len(encoded)], job.files[: len(encoded)]
         marks = photo_marks(job.sources[0], sources[0])
-        written = write_outputs(outputs, encoded, [*marks, *first_ledger.marks_of(subject)])
+        written = write_outputs(
+            outputs, encoded, [*marks, *first_ledger.marks_of(subject, outputs)]
+        )
         return Record(job.name, "done", files, facts, written=(*written,), photo_marks=marks)
     except Exception as error:
         cause = explained(error).removeprefix("image: " if job.name == PIPE else f"{job.name}: ")
