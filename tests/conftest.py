@@ -10,6 +10,7 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from popout.cli import main
+from popout.networks import hub
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Which test meets a cold cache depends on their order, so the notice must not reach their output.
@@ -27,17 +28,21 @@ def data():
     return Path(os.environ["POPOUT_DATA"])
 
 
+def _published(weights, how):
+    """Only CI downloads weights; elsewhere they are used if cached."""
+    if not (weights.cached() or os.environ.get("CI") or weights.folder_variable in os.environ):
+        pytest.skip(f"needs the weights of {weights.repository}: {how} once")
+    return weights.path()
+
+
 @pytest.fixture(scope="session")
 def dinov2_weights():
-    """DINOv2's weights. Only CI downloads them; elsewhere they are used if cached."""
-    from huggingface_hub import try_to_load_from_cache
+    return _published(hub.DINOV2, "run the method 'best'")
 
-    from popout.networks import hub
 
-    cached = try_to_load_from_cache(hub.REPOSITORY, hub.FILE_NAME, revision=hub.REVISION)
-    if not (isinstance(cached, str) or os.environ.get("CI") or hub.FOLDER_VARIABLE in os.environ):
-        pytest.skip("needs DINOv2's weights: run the method 'best' once")
-    return hub.dinov2_weights()
+@pytest.fixture(scope="session")
+def sam_weights():
+    return _published(hub.SAM, "run a command with --at")
 
 
 @pytest.fixture(params=["fast", "best"])

@@ -15,7 +15,7 @@ from popout.detectors.best import EDGE_PIXELS_PER_PATCH
 from training import duts
 from training.blanks import with_blanks
 from training.dinov2_cache import GRID, LEVELS_PER_UNIT, cached_tokens
-from training.graphs import TOKEN_WIDTH
+from training.graphs.dinov2 import TOKEN_WIDTH
 from training.networks import loop
 from training.networks.export import export
 from training.networks.muon import Muon

@@ -11,7 +11,7 @@ from popout.networks.dinov2 import load_dinov2
 from popout.networks.dinov2_tensors import PATCH
 from popout.networks.hardware import Hardware, available_threads
 from training.duts import Labelled
-from training.graphs import TOKEN_WIDTH
+from training.graphs.dinov2 import TOKEN_WIDTH
 
 GRID = 22
 SIDE = GRID * PATCH

@@ -18,7 +18,7 @@ def main() -> None:
     scenes, masks = zip(*(pair.scene() for pair in pairs), strict=True)
     head, rows = shipped_network(Best.name, Hardware()), []
     for name, int8 in (("float32", False), ("int8", True)):
-        backbone = Dinov2(hub.dinov2_weights(), Hardware(), int8)
+        backbone = Dinov2(hub.DINOV2.path(), Hardware(), int8)
         scores = popout.evaluate([Best().saliency(backbone, head, one) for one in scenes], masks)
         rows.append([name, len(pairs), f"{scores.s_measure:.4f}", f"{scores.mae:.4f}"])
     print_table(["DINOv2", "Photos", "S", "MAE"], rows)

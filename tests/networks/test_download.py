@@ -14,7 +14,7 @@ import popout
 from popout.networks import hub
 
 CONTENT = bytes(range(256)) * 4096
-FIND_WEIGHTS = "from popout.networks.hub import dinov2_weights; print(dinov2_weights())"
+FIND_WEIGHTS = "from popout.networks.hub import DINOV2; print(DINOV2.path())"
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -25,7 +25,7 @@ class Hub(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.send_header("ETag", hashlib.sha256(CONTENT).hexdigest())
-        self.send_header("X-Repo-Commit", hub.REVISION)
+        self.send_header("X-Repo-Commit", hub.DINOV2.revision)
         return self.end_headers()
 
     def do_GET(self):
@@ -128,9 +128,9 @@ def test_the_public_hub_never_gets_the_token(monkeypatch, endpoint):
     monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", endpoint)
     monkeypatch.setattr(hub, "_status", lambda error: 401)
     monkeypatch.setenv("HF_TOKEN", "hf_secret")
-    monkeypatch.delenv(hub.FOLDER_VARIABLE, raising=False)
+    monkeypatch.delenv(hub.DINOV2.folder_variable, raising=False)
     with pytest.raises(popout.ModelError, match="status 401"):
-        hub.dinov2_weights()
+        hub.DINOV2.path()
     assert asked == [False]
 
 

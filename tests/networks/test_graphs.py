@@ -1,16 +1,15 @@
 """The graphs that are derived from others, and what a graph may reach."""
 
+from importlib import import_module
+
 import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper
-from safetensors.numpy import load_file
 
-from popout.networks.dinov2_tensors import graph_tensors
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network
 from popout.networks.shipped import shipped_graph
-from training import graphs
 
 
 def assert_shipped(name, made):
@@ -20,10 +19,11 @@ def assert_shipped(name, made):
         assert same, "run python -m training.graphs"
 
 
-@pytest.mark.parametrize("kind", ["int8", "float32"])
-def test_the_graphs_of_dinov2_are_what_their_script_makes(dinov2_weights, kind):
-    tensors = graph_tensors(load_file(dinov2_weights).get, int8=kind == "int8")
-    assert_shipped(f"dinov2-{kind}", graphs.dinov2(tensors))
+@pytest.mark.parametrize("name", ["dinov2", "sam"])
+def test_the_graphs_of_published_networks_are_what_their_script_makes(name, request):
+    request.getfixturevalue(f"{name}_weights")
+    for file, made in import_module(f"training.graphs.{name}").graphs().items():
+        assert_shipped(file, made)
 
 
 def test_a_graph_reads_bound_tensors_but_no_file(tmp_path, monkeypatch, capfd):

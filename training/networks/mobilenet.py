@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from popout.networks.dinov2_tensors import IMAGENET_DEVIATION, IMAGENET_MEAN
+from popout.networks.binding import IMAGENET_DEVIATION, IMAGENET_MEAN
 
 REPOSITORY = "timm/mobilenetv3_large_100.ra_in1k"
 REVISION = "96f46a1c52932f27492dff66c72378eb99b443a7"

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.graphs import TOKEN_WIDTH
+from training.graphs.dinov2 import TOKEN_WIDTH
 from training.networks.layers import EdgeStage, GlobalAttention, Merge, dense, separable
 from training.networks.mobilenet import MobileNet, normalised
 

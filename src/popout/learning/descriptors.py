@@ -12,7 +12,7 @@ from popout.errors import ModelError
 from popout.features.maps import resized
 from popout.io.photo import Photo
 from popout.learning.layout import shaped_like
-from popout.networks import dinov2
+from popout.networks import dinov2, hub
 from popout.networks.dinov2_tensors import PATCH, WIDTH
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network, require_device
@@ -80,10 +80,10 @@ class Dinov2Descriptor(GridDescriptor):
 
     @staticmethod
     def current_assets() -> Assets:
-        return {"weights_sha256": np.frombuffer(bytes.fromhex(dinov2.WEIGHTS_SHA256), np.uint8)}
+        return {"weights_sha256": np.frombuffer(bytes.fromhex(hub.DINOV2.sha256), np.uint8)}
 
     def __init__(self, assets: Assets, hardware: Hardware) -> None:
-        if assets["weights_sha256"].tobytes().hex() != dinov2.WEIGHTS_SHA256:
+        if assets["weights_sha256"].tobytes().hex() != hub.DINOV2.sha256:
             raise ModelError("the model was learned with other DINOv2 weights than this release's")
         self._backbone = dinov2.load_dinov2(hardware)
 

@@ -1,54 +1,37 @@
 """Frozen DINOv2-small features of a photo's patches."""
 
-import hashlib
 from pathlib import Path
 
-import cv2
 import numpy as np
-from safetensors import safe_open
 
 from popout.arrays import FloatArray, UInt8Array
-from popout.errors import ModelError
 from popout.locked_cache import locked_cache
 from popout.networks import hub
+from popout.networks.binding import resampling
 from popout.networks.dinov2_tensors import PATCH, WIDTH, graph_tensors
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network, require_device
 from popout.networks.shipped import shipped_graph
 
-WEIGHTS_SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 PRETRAINED_GRID = 37
-
-
-def _resampling(cells: int) -> FloatArray:
-    """The matrix that resizes one axis of the position embeddings, bicubically."""
-    identity = np.eye(PRETRAINED_GRID, dtype=np.float32)
-    return np.asarray(cv2.resize(identity, (PRETRAINED_GRID, cells), interpolation=cv2.INTER_CUBIC))
 
 
 class Dinov2:
     """In int8 on a CPU and in float32 on a GPU, unless `int8` says otherwise."""
 
     def __init__(self, weights: Path, hardware: Hardware, int8: bool | None = None) -> None:
-        with weights.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != WEIGHTS_SHA256:
-                # In the hub's cache, deleting only the link would bring back the same file.
-                raise ModelError(
-                    f"{weights.resolve()}: damaged, or not the weights of {hub.REPOSITORY}; "
-                    "delete it and download it again"
-                )
         int8 = hardware.device == "cpu" if int8 is None else int8
-        with safe_open(weights, "np") as published:
-            tensors = graph_tensors(published.get_tensor, int8=int8)
-            self._positions = published.get_tensor("embeddings.position_embeddings")[0, 1:]
+        with hub.DINOV2.opened(weights) as published:
+            tensors = graph_tensors(published, int8=int8)
+            self._positions = published("embeddings.position_embeddings")[0, 1:]
         graph = shipped_graph("dinov2-int8" if int8 else "dinov2-float32")
         self._network = Network(graph, hardware, tensors)
         self._positions_for = locked_cache(self._resampled_positions)
 
     def _resampled_positions(self, rows: int, columns: int) -> FloatArray:
-        by_row = _resampling(rows) @ self._positions.reshape(PRETRAINED_GRID, -1)
-        resampled = _resampling(columns) @ by_row.reshape(rows, PRETRAINED_GRID, WIDTH)
-        return resampled.reshape(-1, WIDTH)
+        by_row = resampling(PRETRAINED_GRID, rows) @ self._positions.reshape(PRETRAINED_GRID, -1)
+        by_row = by_row.reshape(rows, PRETRAINED_GRID, WIDTH)
+        return (resampling(PRETRAINED_GRID, columns) @ by_row).reshape(-1, WIDTH)
 
     def __call__(self, rgb: UInt8Array) -> FloatArray:
         """Tokens of a photo whose sides are multiples of 14, with shape (1 + patches, 4 * 384).
@@ -68,7 +51,7 @@ class Dinov2:
 def load_dinov2(hardware: Hardware, folder: str = "") -> Dinov2:
     """The shared backbone, downloaded first if need be."""
     require_device(hardware.device)
-    return _shared(hub.dinov2_weights(folder), hardware)
+    return _shared(hub.DINOV2.path(folder), hardware)
 
 
 _shared = locked_cache(Dinov2)

@@ -1,22 +1,16 @@
 """The published weights of DINOv2 ViT-S/14 (Oquab et al. 2023), as our graph takes them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from popout.arrays import FloatArray
+from popout.networks.binding import IMAGENET_DEVIATION, IMAGENET_MEAN, Published, linear_tensors
 from popout.networks.runtime import Tensors
 
 PATCH = 14
 WIDTH = 384
 LAYERS = 12
-IMAGENET_MEAN = np.array([123.675, 116.28, 103.53], np.float32)
-IMAGENET_DEVIATION = np.array([58.395, 57.12, 57.375], np.float32)
-# Without VNNI, x86 adds pairs of uint8 x int8 products in 16 bits. Seven-bit weights
-# cannot overflow that sum: 2 * 255 * 64 < 2 ** 15.
-LARGEST_INT8_WEIGHT = 64
-
-Published = Callable[[str], FloatArray]
 
 
 def graph_tensors(published: Published, *, int8: bool) -> Tensors:
@@ -29,10 +23,10 @@ def graph_tensors(published: Published, *, int8: bool) -> Tensors:
         "unit_gain": np.ones(WIDTH, np.float32),
         "class_token": published("embeddings.cls_token") + first_position,
     }
-    tensors |= _linear("embedding", kernel.reshape(WIDTH, -1), bias, int8=False)
+    tensors |= linear_tensors("embedding", kernel.reshape(WIDTH, -1), bias, int8=False)
     for layer in range(LAYERS):
         for name, weight, bias in _linear_maps(published, layer):
-            tensors |= _linear(f"{layer}.{name}", weight, bias, int8=int8)
+            tensors |= linear_tensors(f"{layer}.{name}", weight, bias, int8=int8)
     return tensors
 
 
@@ -56,11 +50,3 @@ def _linear_maps(published: Published, layer: int) -> Iterator[tuple[str, FloatA
     yield "attended", *scaled("attention.output.dense", "layer_scale1")
     yield "widen", *after_norm("norm2", "mlp.fc1")
     yield "narrow", *scaled("mlp.fc2", "layer_scale2")
-
-
-def _linear(name: str, weight: FloatArray, bias: FloatArray, *, int8: bool) -> Tensors:
-    if not int8:
-        return {f"{name}.weight": np.ascontiguousarray(weight.T), f"{name}.bias": bias}
-    step = np.abs(weight).max(axis=1).clip(1e-12) / LARGEST_INT8_WEIGHT
-    levels = np.ascontiguousarray(np.rint(weight / step[:, None]).astype(np.int8).T)
-    return {f"{name}.levels": levels, f"{name}.step": step, f"{name}.bias": bias}

@@ -1,15 +1,20 @@
-"""Finding DINOv2's published weights: in a named folder, in the cache, or on the hub."""
+"""Finding published weights: in a named folder, in the cache, or on the hub."""
 
+import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from popout.errors import ModelError
 
-REPOSITORY = "facebook/dinov2-small"
-REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+if TYPE_CHECKING:
+    from popout.networks.binding import Published
+
 FILE_NAME = "model.safetensors"
-FOLDER_VARIABLE = "POPOUT_DINOV2"
 _PUBLIC_DOMAINS = (".huggingface.co", ".hf.co")
 _ASKS_FOR_TOKEN = (401, 403, 404)  # Some mirrors hide from strangers what they hold.
 
@@ -17,37 +22,81 @@ downloading: set[str] = set()
 """The repositories that this process is fetching now."""
 
 
-def dinov2_weights(folder: str = "") -> Path:
-    """The weights file. The network is used only if no folder is named and the cache lacks it."""
-    folder = folder or os.environ.get(FOLDER_VARIABLE, "")
-    return _in_folder(folder) if folder else _from_hub()
+@dataclass(frozen=True)
+class Weights:
+    """One file of one revision of a repository."""
+
+    repository: str
+    revision: str
+    sha256: str
+    megabytes: int
+    folder_variable: str
+    alternative: str
+    """What a user can do without them."""
+
+    def path(self, folder: str = "") -> Path:
+        """The network is used only if no folder is named and the cache lacks the file."""
+        folder = folder or os.environ.get(self.folder_variable, "")
+        return self._in_folder(folder) if folder else self._from_hub()
+
+    def cached(self) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        path = try_to_load_from_cache(self.repository, FILE_NAME, revision=self.revision)
+        return Path(path) if isinstance(path, str) else None
+
+    @contextmanager
+    def opened(self, path: Path) -> "Iterator[Published]":
+        """The tensors of the file, if it is the one that was published."""
+        from safetensors import safe_open
+
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != self.sha256:
+                # In the hub's cache, deleting only the link would bring back the same file.
+                raise ModelError(
+                    f"{path.resolve()}: damaged, or not the weights of {self.repository}; "
+                    "delete it and download it again"
+                )
+        with safe_open(path, "np") as tensors:
+            yield tensors.get_tensor
+
+    def _in_folder(self, folder: str) -> Path:
+        try:
+            path = Path(folder).expanduser() / FILE_NAME
+            path.open("rb").close()
+        except PermissionError as error:
+            raise ModelError(f"{error.filename}: {error.strerror}") from error
+        except (OSError, RuntimeError, ValueError) as error:
+            raise ModelError(f"{folder}: holds no {FILE_NAME} of {self.repository}") from error
+        return path
+
+    def _from_hub(self) -> Path:
+        try:
+            return self.cached() or Path(_download(self.repository, FILE_NAME, self.revision))
+        except Exception as error:  # Its HTTP library's errors share no base class with its own.
+            raise ModelError(
+                f"{self.repository} ({self.megabytes} MB) is not cached and could not be "
+                f"downloaded ({_cause(error)}). Set {self.folder_variable} to a folder with its "
+                f"{FILE_NAME}, or {self.alternative}, which needs no download"
+            ) from error
 
 
-def _in_folder(folder: str) -> Path:
-    try:
-        path = Path(folder).expanduser() / FILE_NAME
-        path.open("rb").close()
-    except PermissionError as error:
-        raise ModelError(f"{error.filename}: {error.strerror}") from error
-    except (OSError, RuntimeError, ValueError) as error:
-        raise ModelError(f"{folder}: holds no {FILE_NAME} of {REPOSITORY}") from error
-    return path
-
-
-def _from_hub() -> Path:
-    import huggingface_hub
-
-    try:
-        path = huggingface_hub.try_to_load_from_cache(REPOSITORY, FILE_NAME, revision=REVISION)
-        if not isinstance(path, str):
-            path = _download(REPOSITORY, FILE_NAME, REVISION)
-    except Exception as error:  # Its HTTP library's errors share no base class with its own.
-        raise ModelError(
-            f"{REPOSITORY} (88 MB) is not cached and could not be downloaded ({_cause(error)}). "
-            f"Set {FOLDER_VARIABLE} to a folder with its {FILE_NAME}, or use the method 'fast' "
-            "(to learn, the descriptor 'compact'), which needs no download"
-        ) from error
-    return Path(path)
+DINOV2 = Weights(
+    "facebook/dinov2-small",
+    "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    megabytes=88,
+    folder_variable="POPOUT_DINOV2",
+    alternative="use the method 'fast' (to learn, the descriptor 'compact')",
+)
+SAM = Weights(
+    "facebook/sam2.1-hiera-tiny",
+    "de431c4043854a71d8101e17995dfe596bf101a5",
+    "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7",
+    megabytes=156,
+    folder_variable="POPOUT_SAM",
+    alternative="paint a mask or strokes instead of pointing",
+)
 
 
 def _download(repository: str, file_name: str, revision: str) -> str:

@@ -1,0 +1,99 @@
+"""SAM 2.1: an embedding of a picture, and from that the masks of what points or a box mark."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from popout.arrays import FloatArray, UInt8Array
+from popout.features.maps import resized
+from popout.locked_cache import locked_cache
+from popout.networks import hub
+from popout.networks.hardware import Hardware
+from popout.networks.runtime import Network, require_device
+from popout.networks.sam_tensors import (
+    FREQUENCIES,
+    SIDE,
+    decoder_tensors,
+    encoder_tensors,
+    fourier_features,
+)
+from popout.networks.shipped import shipped_graph
+
+MASK_SIDE = SIDE // 4
+_NO_MASK = np.zeros((MASK_SIDE, MASK_SIDE), np.float32)
+
+
+class Role(IntEnum):
+    """What a prompt's point stands for, numbered as in the published weights."""
+
+    OUTSIDE = 0
+    INSIDE = 1
+    TOP_LEFT = 2
+    BOTTOM_RIGHT = 3
+
+
+class Prompt(NamedTuple):
+    """`x` and `y` are shares of the picture's width and height."""
+
+    x: float
+    y: float
+    role: Role
+
+
+class Embedding(NamedTuple):
+    stride4: FloatArray
+    stride8: FloatArray
+    stride16: FloatArray
+
+
+class Masks(NamedTuple):
+    """The first is meant for an unambiguous prompt, and the others are three readings of one."""
+
+    log_odds: FloatArray
+    """4 x MASK_SIDE x MASK_SIDE."""
+    scores: FloatArray
+    """The IoU that the network expects of each."""
+
+
+class Sam:
+    """The encoder is in int8 on a CPU and in float32 on a GPU, unless `int8` says otherwise."""
+
+    def __init__(self, weights: Path, hardware: Hardware, int8: bool | None = None) -> None:
+        int8 = hardware.device == "cpu" if int8 is None else int8
+        with hub.SAM.opened(weights) as published:
+            encoder, decoder = encoder_tensors(published, int8=int8), decoder_tensors(published)
+            self._frequencies = published(FREQUENCIES)
+            self._roles = published("prompt_encoder.point_embed.weight")
+            self._end = published("prompt_encoder.not_a_point_embed.weight")
+        graph = shipped_graph("sam-encoder-int8" if int8 else "sam-encoder-float32")
+        self._encoder = Network(graph, hardware, encoder)
+        self._decoder = Network(shipped_graph("sam-decoder"), hardware, decoder)
+
+    def embedding(self, rgb: UInt8Array) -> Embedding:
+        return Embedding(*self._encoder(picture=resized(rgb, (SIDE, SIDE))[None]))
+
+    def masks(
+        self, embedding: Embedding, prompts: Sequence[Prompt], earlier: FloatArray | None = None
+    ) -> Masks:
+        """`earlier` are the log-odds of a mask that the prompts correct."""
+        places = fourier_features(np.array(prompts)[:, :2], self._frequencies)
+        points = np.vstack([places + self._roles[[each.role for each in prompts]], self._end])
+        log_odds, scores = self._decoder(
+            **embedding._asdict(),
+            points=points[None],
+            mask=_NO_MASK if earlier is None else earlier,
+            has_mask=np.array(earlier is not None),
+        )
+        return Masks(log_odds, scores.ravel())
+
+
+def load_sam(hardware: Hardware) -> Sam:
+    """The shared network, downloaded first if need be."""
+    require_device(hardware.device)
+    return _shared(hub.SAM.path(), hardware)
+
+
+_shared = locked_cache(Sam)
