@@ -1,5 +1,8 @@
 """The errors that popout raises on purpose. Each message is one line, fit to show a user."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 # As the C++ of ONNX Runtime and OpenCV puts it.
 _NO_MEMORY = ("bad_alloc", "bad allocation", "Failed to allocate", "Insufficient memory")
 
@@ -26,6 +29,15 @@ class SettingError(PopoutError, ValueError):
 
 class ModelError(PopoutError):
     """A model, or the device to run it on, is missing or damaged."""
+
+
+@contextmanager
+def errors_named(name: object) -> Iterator[None]:
+    """Puts the name of what was being read before the message of an `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from error
 
 
 def is_out_of_memory(error: BaseException) -> bool:

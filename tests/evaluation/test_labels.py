@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 import popout
+from popout.io.annotations.coco import CocoWriter, entry_of
 
 LEARN = ["-o", "my.popout", "--descriptor", "gist", "--detail", "6"]
 COMPARE = ["-m", "ft", "--no-refine", "--timed", "0"]
@@ -80,10 +81,21 @@ def test_photos_turned_by_180_degrees(commands, save, disc, mask):
 
 
 @pytest.mark.parametrize("masks", ["labels", "labels/coco.json"])
-def test_annotations_are_called_what_they_are(commands, masks):
+def test_a_file_that_holds_no_annotations_is_named(commands, masks):
     Path("labels").mkdir()
     Path("labels/coco.json").write_text("{}")
-    assert_stopped(commands(masks=masks), "coco.json", "COCO", "PNG masks")
+    assert_stopped(commands(masks=masks), "coco.json", "COCO, LabelMe or YOLO")
+
+
+def test_annotations_in_place_of_masks(commands, mask, popout_command):
+    writer = CocoWriter()
+    for name in ("a.jpg", "b.jpg"):
+        writer.add(name, (160, 120), [entry_of(mask, (0, 0), (160, 120), 1)])
+    Path("photos/coco.json").write_bytes(writer.content())
+    assert_stopped(commands("--class", "dog", masks="photos"), "'dog'", "subject (1)")
+    assert_read_rightly(commands("--class", "subject", masks="photos/coco.json"), mask)
+    _, output, _ = popout_command("learn", "photos", *LEARN, "--force")
+    assert f"subject, {mask.mean():.1%} of the frame" in output
 
 
 def test_learn_says_what_it_took_and_doubts_inverted_masks(commands, save, mask, popout_command):

@@ -67,7 +67,7 @@ def test_single_files(files):
         ("i/x/a.jpg m/y/a.png", "m/y/a.png: has no partner"),
         ("i/a.jpg m/a.png m/a_mask.png", "i/a.jpg: has two partners"),
         ("i/a.jpg i/a.bmp m/a.png", "m/a.png: has two partners"),
-        ("i/a.jpg m/notes.txt", "m: holds no pictures"),
+        ("i/a.jpg m/notes.pdf", "m: holds no pictures"),
         ("i/a.jpg", "m: No such file"),
     ],
 )
@@ -99,12 +99,6 @@ def test_a_file_for_each_class_needs_a_choice(files):
     with pytest.raises(InputError, match="cat, dog with --class"):
         pair("i", "m")
     assert [path.name for path in pair("i", "m", classes="Dog")[0].labels.sources] == ["a_dog.png"]
-
-
-def test_annotations_beside_the_photos_are_named(files):
-    files("i/a.jpg i/a.json")
-    with pytest.raises(InputError, match=r"a\.json: .*LabelMe"):
-        pair("i", "i")
 
 
 def test_spare_photos_can_be_allowed(files):

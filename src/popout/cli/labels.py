@@ -9,8 +9,8 @@ Classes = Annotated[
     Option(
         "--class",
         metavar="NAME|NUMBER",
-        help="The label that is the subject: its number, its colour as R,G,B, or a word in the "
-        "names of the masks' files. Repeatable. By default every label but 0.",
+        help="The class that is the subject: its name, its number, or its colour as R,G,B. "
+        "Repeatable. By default everything but the background.",
     ),
 ]
 MaskOrientation = Annotated[

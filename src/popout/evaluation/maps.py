@@ -19,10 +19,10 @@ from popout.io.depth import to_bytes
 from popout.io.labels import Classes, MaskOrientation, Reading
 from popout.io.masks import (
     check_classes_occur,
+    mask_for_map,
     mask_of,
     other_aspect,
     read_map,
-    read_mask,
     resized_map,
 )
 from popout.io.pairing import MapPair, Sources, pair_maps
@@ -55,14 +55,15 @@ def evaluate(
     Parameters
     ----------
     maps, masks : folder, or one or several of path, bytes, PIL image or array
-        Arrays are HxW, or NxHxW for several. Floats are in 0..1.
+        Arrays are HxW, or NxHxW for several. Floats are in 0..1. `masks` may also be the file or
+        folder of a COCO, LabelMe or YOLO export.
     images : the same, optional
         The photos, which add the per-segment measures. Arrays are RGB, not OpenCV's BGR.
     subset : bool
         Whether masks in a folder may go without a map.
     classes : int, str or several of them
-        The labels that are the subject: numbers, colours as `"128,0,0"`, or words in the names of
-        the masks' files. By default every label but 0.
+        The labels that are the subject: numbers, colours as `"128,0,0"`, or names, from annotations
+        or from the names of the masks' files. By default everything but the background.
     mask_orientation : {"upright", "stored"}, optional
         Whether masks were drawn after or before EXIF turned their photos. Needed only where the
         sizes do not show it.
@@ -117,7 +118,8 @@ def entry_of_maps(name: str, pairs: Sequence[MapPair], evaluation: Evaluation) -
     def case(index: int) -> Case:
         pair = pairs[index]
         if pair.photo is None:
-            return Case(None, read_mask(pair.mask), read_map(pair.map))
+            saliency = read_map(pair.map)
+            return Case(None, mask_for_map(pair.mask, saliency), saliency)
         photo = Photo(pair.photo)
         return Case(photo, mask_of(photo, pair.mask).pixels, read_map(pair.map))
 
@@ -128,10 +130,12 @@ def _score(pair: MapPair) -> tuple[MapScores, str | None]:
     """The scores, and how the map's shape differs from the mask's, if it does."""
     try:
         if pair.photo is None:
-            mask, segments = read_mask(pair.mask), None
+            saliency = read_map(pair.map)
+            mask, segments = mask_for_map(pair.mask, saliency), None
         else:
             mask, segments = mask_and_segments(pair.mask, Scene(Photo(pair.photo)))
-        size, saliency = (mask.shape[1], mask.shape[0]), read_map(pair.map)
+            saliency = read_map(pair.map)
+        size = (mask.shape[1], mask.shape[0])
         misfit = other_aspect(saliency.shape[::-1], size)
         # As bytes and under the same name, so that a large map of floats is freed.
         saliency = to_bytes(resized_map(saliency, size), (0, 1))  # type: ignore[assignment]

@@ -2,7 +2,7 @@
 
 import logging
 import posixpath
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import NamedTuple
 
 from popout.errors import InputError
@@ -29,11 +29,13 @@ def scan(
     folder: AnyPath,
     skip: Callable[[AnyPath], bool] = lambda _: False,
     omitted: Callable[[Omission], None] = _warn,
+    suffixes: Collection[str] = (),
 ) -> Iterator[AnyPath]:
     """The visible pictures below `folder`, in name order, each folder's own files first.
 
     Pictures and subfolders for which `skip` is true are passed over. Links are followed, but not
     in circles. `omitted` is told of whatever else is left out; by default it logs a warning.
+    With `suffixes`, it finds the files that have one of those instead.
     """
     pending: list[tuple[AnyPath, frozenset[Hashable]]] = [(folder, frozenset())]
     while pending:
@@ -56,7 +58,7 @@ def scan(
                 omitted(Omission(str(current / name), _LOOP))
             elif kind == "folder":
                 subfolders.append(current / name)
-            elif posixpath.splitext(name)[1].lower() in extensions():
+            elif posixpath.splitext(name)[1].lower() in (suffixes or extensions()):
                 if kind == "special":
                     omitted(Omission(str(current / name), "not a plain file"))
                 elif not skip(path := current / name):

@@ -15,7 +15,7 @@ from popout.io.depth import OVERSHOOT, full_scale
 from popout.io.raster import Raster
 
 Classes = int | str | Iterable[int | str]
-"""Labels by number, colours as `"128,0,0"`, or words in the names of masks' files."""
+"""Labels by number, colours as `"128,0,0"`, or names of classes in annotations or files' names."""
 MaskOrientation = Literal["upright", "stored"]
 Colour = tuple[int, int, int]
 
@@ -73,7 +73,7 @@ def _parsed_class(given: object) -> int | Colour | str:
         red, green, blue = map(int, match.groups())
         if max(red, green, blue) <= 255:
             return red, green, blue
-    elif re.match(r"[^\W\d]", text):
+    elif re.search(r"[^\W\d]", text):
         return text
     raise SettingError(f"a class is one number, a colour as 128,0,0, or a name, not {given!r}")
 

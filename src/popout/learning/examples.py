@@ -9,6 +9,7 @@ import numpy as np
 
 from popout.arrays import FloatArray
 from popout.errors import InputError, SettingError
+from popout.io.annotations.export import is_export_file, read_export
 from popout.io.folders import scan
 from popout.io.labels import AS_USUAL, Reading
 from popout.io.masks import Labels, Mask, fitted_mask, mask_of
@@ -48,6 +49,8 @@ def listed_examples(
     images: Sources, masks: Sources | None, reading: Reading = AS_USUAL
 ) -> list[Example]:
     """Folders are paired by name, and lists by position."""
+    if masks is None and isinstance(images, _PATH) and _holds_annotations(Path(images)):
+        masks = images
     if isinstance(images, _PATH) and isinstance(masks, _PATH):
         pairs = pair_labels(Path(images), Path(masks), reading)
         return [Example(each.name, each.first, each.labels) for each in pairs]
@@ -63,11 +66,17 @@ def listed_examples(
         return [Example(name, photo, None) for name, photo in zip(names, photos, strict=True)]
     if _is_folder(images) or _is_folder(masks):
         raise InputError("give images and masks both as folders or both as lists")
+    if isinstance(masks, _PATH) and is_export_file(Path(masks)):
+        raise InputError(f"{masks}: is paired by name, so give the images as a folder or a file")
     stacked = len(photos) > 1 or (isinstance(images, np.ndarray) and images.ndim == 4)
     labels = _listed(masks, stacked_axes=3 if stacked else 4)
     if len(labels) != len(photos):
         raise InputError(f"there are {len(photos)} images but {len(labels)} masks")
     return list(map(Example, names, photos, by_position(labels, reading)))
+
+
+def _holds_annotations(folder: Path) -> bool:
+    return folder.is_dir() and read_export(folder).has_shapes
 
 
 def _is_folder(sources: Sources) -> bool:

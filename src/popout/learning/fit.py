@@ -59,11 +59,12 @@ def learn(
     images : folder, or one or several of path, bytes, PIL image or array
         The photos. Arrays are RGB, not OpenCV's BGR, with the shape HxW, HxWx3 or HxWx4.
     masks : the same, optional
-        Two folders are paired by name, and two lists by position. Without masks, each image is a
-        cut-out whose alpha is its mask.
+        Or the file or folder of a COCO, LabelMe or YOLO export. Folders and exports are paired by
+        name, and two lists by position. It may be left out if `images` is a folder with such an
+        export in it, or if each image is a cut-out whose alpha is its mask.
     classes : int, str or several of them
-        The labels that are the subject: numbers, colours as `"128,0,0"`, or words in the names of
-        the masks' files. By default every label but 0.
+        The labels that are the subject: numbers, colours as `"128,0,0"`, or names, from annotations
+        or from the names of the masks' files. By default everything but the background.
     mask_orientation : {"upright", "stored"}, optional
         Whether masks were drawn after or before EXIF turned their photos. Needed only where the
         sizes do not show it.

@@ -22,7 +22,9 @@ def _allow_more_methods(context: Context, methods: list[str] | None) -> list[str
 def command(
     context: Context,
     images: Annotated[Path, Argument(help="Photos: a folder or a file.", show_default=False)],
-    masks: Annotated[Path, Argument(help="Their masks, paired by name.", show_default=False)],
+    masks: Annotated[
+        Path, Argument(help="Their masks, or a COCO, LabelMe or YOLO export.", show_default=False)
+    ],
     methods: Annotated[
         list[str] | None,
         Option(

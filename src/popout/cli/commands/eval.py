@@ -14,7 +14,12 @@ def command(
     maps: Annotated[
         list[Path], Argument(help="Folders of maps, or single maps.", show_default=False)
     ],
-    masks: Annotated[Path, Option("--masks", metavar="MASKS", help="The true masks.")],
+    masks: Annotated[
+        Path,
+        Option(
+            "--masks", metavar="MASKS", help="The true masks, or a COCO, LabelMe or YOLO export."
+        ),
+    ],
     images: Annotated[
         Path | None,
         Option("--images", metavar="IMAGES", help="The photos, for adaptive F per segment."),

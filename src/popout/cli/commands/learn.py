@@ -30,7 +30,8 @@ def command(
     masks: Annotated[
         Path | None,
         Argument(
-            help="Their masks, paired by name. Leave out if IMAGES are cut-outs with transparency.",
+            help="Their masks, or a COCO, LabelMe or YOLO export. Leave out if IMAGES holds such "
+            "an export, or cut-outs with transparency.",
             show_default=False,
         ),
     ] = None,

@@ -1,20 +1,22 @@
 """Pairing the maps to score with their masks, and with their photos if those are given."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from popout.errors import InputError
+from popout.io.annotations.export import Export, is_export_file
 from popout.io.decode import Source, name_of
 from popout.io.labels import AS_USUAL, Reading
 from popout.io.masks import Labels
+from popout.io.pairing.annotated import annotations_of, export_at
 from popout.io.pairing.names import (
     Tags,
     masks_among,
     only,
     partners,
     pictures_in,
-    refuse_annotation,
     unpaired,
 )
 from popout.io.pairing.photos import labels_of
@@ -37,7 +39,7 @@ def pair_maps(
     subset: bool = False,
     reading: Reading = AS_USUAL,
 ) -> list[MapPair]:
-    """By name if any of them is a folder, and by position otherwise.
+    """By name if any of them is a folder or holds annotations, and by position otherwise.
 
     Masks may lie beside their photos. With `subset`, masks in a folder may go without a map.
     """
@@ -46,11 +48,14 @@ def pair_maps(
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        refuse_annotation(path)
-    if not any(path.is_dir() for path in paths):
+    if not any(path.is_dir() or is_export_file(path) for path in paths):
         return _maps_by_position([as_list(sources) for sources in given], reading)
     if len(paths) < len(given):
-        raise InputError("a folder is paired by name, so the others must be files or folders too")
+        raise InputError(
+            "folders and annotations are paired by name, so the others must be files or folders too"
+        )
+    if export := export_at(paths[1], paths[::2]):
+        return _annotated_maps(export, paths, subset, reading)
     return _maps_by_name(paths, subset, reading)
 
 
@@ -64,6 +69,39 @@ def _maps_by_position(given: list[list[Source]], reading: Reading) -> list[MapPa
         MapPair(name_of(one) if isinstance(one, str | os.PathLike) else str(index), one, *others)
         for index, (one, *others) in enumerate(rows)
     ]
+
+
+def _annotated_maps(
+    export: Export, roots: list[Path], subset: bool, reading: Reading
+) -> list[MapPair]:
+    maps, _, *images = roots
+    map_names = pictures_in(maps, images)
+    owners = pictures_in(images[0], [maps]) if images else map_names
+    drawn, spare = annotations_of(
+        export, owners, reading, are_maps=not images, allow_spare_files=bool(images)
+    )
+    map_of = {one: one for one in drawn}
+    if images:
+        claimed, strays = partners({photo: owners[photo] for photo in drawn}, map_names)
+        if strays and not (images[0].is_file() and claimed):
+            raise unpaired(strays, export.root)
+        map_of = {photo: only(photo, tags) for photo, tags in claimed.items()}
+        spare += [str(photo) for photo in drawn if photo not in map_of]
+    if spare and not (subset or any(root.is_file() for root in (maps, *images))):
+        raise _without_maps(spare, maps)
+    return [
+        MapPair(
+            map_names[one].as_posix(),
+            one,
+            Labels.drawn(drawn[owner], reading),
+            owner if images else None,
+        )
+        for owner, one in map_of.items()
+    ]
+
+
+def _without_maps(masks: Sequence[Path | str], maps: Path) -> InputError:
+    return InputError(f"{unpaired(masks, maps)}; --subset scores only the maps that are there")
 
 
 def _maps_by_name(roots: list[Path], subset: bool, reading: Reading) -> list[MapPair]:
@@ -92,7 +130,7 @@ def _maps_by_name(roots: list[Path], subset: bool, reading: Reading) -> list[Map
         raise unpaired(strays, masks)
     lonely = [mask for mask in mask_names if mask not in map_of]
     if lonely and not (subset or maps.is_file()):
-        raise InputError(f"{unpaired(lonely, maps)}; --subset scores only the maps that are there")
+        raise _without_maps(lonely, maps)
     if images and (lonely := [mask for mask in map_of if mask not in owner_of]):
         raise unpaired(lonely, images)
     groups = {owner_of.get(mask, mask): tags_of.get(mask, {mask: ""}) for mask in map_of}

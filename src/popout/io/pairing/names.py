@@ -14,10 +14,6 @@ from popout.storage.location import AnyPath, Location, identity, name_within
 _TAG = re.compile(r"[_\-. ][^\W\d_]")
 _NUMBERED = re.compile(r"(.*)[_\-. ](\d+)")
 _LIKELIEST_MASK_LAST = (".tif", ".tiff", ".bmp", ".pgm", ".gif", ".png")
-_ANNOTATIONS = (".json", ".xml", ".txt")
-_EXPORT_MASKS = (
-    "popout does not read annotations such as COCO, LabelMe or YOLO; export them as PNG masks"
-)
 
 Tags = dict[AnyPath, str]
 """Files that belong to one partner, with what each name adds to the partner's."""
@@ -35,7 +31,7 @@ def pictures_in(
     found = scan(root, lambda folder: identity(folder) in inner or skip(folder))
     names = {path: name_within(root, path) for path in found}
     if not names:
-        raise InputError(f"{root}: holds no pictures{annotations_in(root)}")
+        raise InputError(f"{root}: holds no pictures")
     return names
 
 
@@ -75,7 +71,7 @@ def only(owner: AnyPath, tags: Tags[AnyPath]) -> AnyPath:
     return first
 
 
-def unpaired(paths: Sequence[Path | Location], searched: Path | Location) -> InputError:
+def unpaired(paths: Sequence[Path | Location | str], searched: Path | Location) -> InputError:
     others = f" (nor have {len(paths) - 1} more files)" if len(paths) > 1 else ""
     return InputError(f"{paths[0]}: has no partner in {searched}{others}")
 
@@ -84,12 +80,12 @@ def masks_among(names: dict[AnyPath, PurePath]) -> dict[AnyPath, PurePath]:
     """In a folder of both kinds: the lossless one of two namesakes, or the one with a tag."""
     namesakes: dict[str, list[AnyPath]] = defaultdict(list)
     for path, name in names.items():
-        namesakes[next(_stems(name))].append(path)
+        namesakes[next(stems_of(name))].append(path)
     masks = set()
     for paths in namesakes.values():
         if len(paths) > 1:
             masks.update(sorted(paths, key=_mask_likelihood)[1:])
-        elif any(stem in namesakes for stem in list(_stems(names[paths[0]]))[1:]):
+        elif any(stem in namesakes for stem in list(stems_of(names[paths[0]]))[1:]):
             masks.add(paths[0])
     return {path: name for path, name in names.items() if path in masks}
 
@@ -104,7 +100,7 @@ def _key(name: PurePath) -> str:
     return unicodedata.normalize("NFC", name.as_posix())
 
 
-def _stems(name: PurePath) -> Iterator[str]:
+def stems_of(name: PurePath) -> Iterator[str]:
     """The name without its extension, and then without one tag after another."""
     stem = _key(name.with_suffix(""))
     yield stem
@@ -114,31 +110,19 @@ def _stems(name: PurePath) -> Iterator[str]:
 
 def _shared_tags(names: Iterable[PurePath]) -> set[str]:
     """The endings of all names alike, as `_mask` or `_Simple Segmentation`."""
-    endings = [{stem[len(one) :] for one in shorter} for stem, *shorter in map(_stems, names)]
+    endings = [{stem[len(one) :] for one in shorter} for stem, *shorter in map(stems_of, names)]
     return set.intersection(*endings) if endings else set()
 
 
 def _own_keys(name: PurePath, shared_tags: set[str]) -> set[str]:
-    stem = next(_stems(name))
+    stem = next(stems_of(name))
     return {_key(name), stem, *map(stem.removesuffix, shared_tags)}
 
 
 def _partners_keys(name: PurePath) -> Iterator[tuple[str, str, bool]]:
     """What a file's partner may be called, the file's tag then, and whether that is a number."""
-    stem, *shorter = _stems(name)
+    stem, *shorter = stems_of(name)
     for key in (stem, *shorter, _key(name.parent)):
         yield key, stem[len(key) :].lstrip("_-. /"), False
     if number := _NUMBERED.fullmatch(stem):
         yield number[1], number[2], True
-
-
-def refuse_annotation(path: Path | Location) -> None:
-    if path.suffix.lower() in _ANNOTATIONS and path.is_file():
-        raise InputError(f"{path}: {_EXPORT_MASKS}")
-
-
-def annotations_in(folder: Path | Location) -> str:
-    """The end of a message about a folder that has annotations in place of masks."""
-    files = folder.rglob("*") if isinstance(folder, Path) else ()
-    found = next((path for path in files if path.suffix.lower() in _ANNOTATIONS), None)
-    return f", only files such as {found.name}: {_EXPORT_MASKS}" if found else ""

@@ -9,14 +9,13 @@ from pathlib import Path
 from popout.errors import AmbiguousError, InputError
 from popout.io.labels import Classes, MaskOrientation, Reading, listed
 from popout.io.masks import Labels
+from popout.io.pairing.annotated import annotations_of, export_at
 from popout.io.pairing.names import (
     Tags,
-    annotations_in,
     masks_among,
     only,
     partners,
     pictures_in,
-    refuse_annotation,
     unpaired,
 )
 from popout.storage.location import AnyPath, identity
@@ -30,7 +29,7 @@ class Pair:
     """The path of `first` within its folder, with forward slashes."""
     first: Path
     second: Path
-    """The mask, or the first of them if each instance has a file."""
+    """The mask, the first of them if each instance has a file, or the file of annotations."""
     labels: Labels = field(compare=False, repr=False)
     """All of the photo's masks, and how to read them."""
 
@@ -46,15 +45,16 @@ def pair(
     """Match photos with their masks by name.
 
     `a.JPG` goes with `a.png`, with `a_mask.png`, or with numbered instances such as `a_cat_1.png`,
-    in the same subfolder.
+    in the same subfolder, or with its shapes in a COCO, LabelMe or YOLO export.
 
     Parameters
     ----------
     first, second : path
-        The photos and the masks. Each is a file or a folder, and one folder may hold both kinds.
+        The photos, and the masks or annotations. Each is a file or a folder, and one folder may
+        hold both kinds.
     classes : int, str or several of them
-        The labels that are the subject: numbers, colours as `"128,0,0"`, or words in the names of
-        the masks' files. By default every label but 0.
+        The labels that are the subject: numbers, colours as `"128,0,0"`, or names, from annotations
+        or from the names of the masks' files. By default everything but the background.
     mask_orientation : {"upright", "stored"}, optional
         Whether masks were drawn after or before EXIF turned their photos. Needed only where the
         sizes do not show it.
@@ -69,7 +69,7 @@ def pair(
     Raises
     ------
     InputError
-        If a file has no partner or two, or no mask is named for a class.
+        If a file has no partner or two, a class does not occur, or annotations cannot be used.
     SettingError
         If a class or the orientation cannot be understood.
 
@@ -90,6 +90,15 @@ def pair_labels(
     photos: Path, masks: Path, reading: Reading, *, allow_spare_first: bool = False
 ) -> list[Pair]:
     """`pair`, for a reading that has been checked."""
+    if export := export_at(masks, [photos]):
+        names = pictures_in(photos, [])
+        drawn, spare = annotations_of(export, names, reading, allow_spare_files=allow_spare_first)
+        if spare and not photos.is_file():
+            raise unpaired(spare, photos)
+        return [
+            Pair(names[photo].as_posix(), photo, one.file, Labels.drawn(one, reading))
+            for photo, one in drawn.items()
+        ]
     found = _paired(photos, masks, allow_spare_first, lambda _: False)
     labels = labels_of({photo: tags for _, photo, tags in found}, reading)
     return [Pair(name, photo, next(iter(tags)), labels[photo]) for name, photo, tags in found]
@@ -106,15 +115,12 @@ def pair_places(
 def _paired(
     first: AnyPath, second: AnyPath, allow_spare_first: bool, skip: Callable[[AnyPath], bool]
 ) -> list[tuple[str, AnyPath, Tags[AnyPath]]]:
-    refuse_annotation(second)
     if first.is_file() and second.is_file():
         return [(first.name, first, {second: second.stem})]
     firsts, seconds = pictures_in(first, [second], skip), pictures_in(second, [first], skip)
     if identity(first) == identity(second):
         seconds = masks_among(firsts)
         firsts = {path: name for path, name in firsts.items() if path not in seconds}
-        if not seconds and (hint := annotations_in(second)):
-            raise InputError(f"{second}: holds no masks{hint}")
     elif first.is_file():
         seconds = {path: seconds[path] for path in seconds if identity(path) != identity(first)}
     elif second.is_file():
