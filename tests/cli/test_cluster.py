@@ -71,6 +71,13 @@ def test_finished_pictures_equal_a_local_runs(popout, varied, pictures, on_clust
     assert popout(f"{line} in -o out --json {on_cluster}").statuses == ["skipped", "skipped"]
 
 
+def test_a_coco_file_equals_a_local_runs(popout, varied, on_cluster):
+    varied("in/a.jpg", "in/b.png")
+    assert popout("detect in --coco local.json --method ft").status == 0
+    assert popout(f"detect in --coco cluster.json {on_cluster}").status == 0
+    assert Path("cluster.json").read_bytes() == Path("local.json").read_bytes()
+
+
 def test_records_and_files_equal_a_local_runs(popout, varied, pictures, on_cluster):
     varied("in/a.jpg", "in/é/b.png", "in/é/b.jpg", "wall.jpg")
     Path("in/bad.jpg").touch()

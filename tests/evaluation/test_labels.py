@@ -90,7 +90,7 @@ def test_a_file_that_holds_no_annotations_is_named(commands, masks):
 def test_annotations_in_place_of_masks(commands, mask, popout_command):
     writer = CocoWriter()
     for name in ("a.jpg", "b.jpg"):
-        writer.add(name, (160, 120), [entry_of(mask, (0, 0), (160, 120), 1)])
+        writer.add(name, (160, 120), [entry_of(mask, (0, 0, 160, 120), 1)])
     Path("photos/coco.json").write_bytes(writer.content())
     assert_stopped(commands("--class", "dog", masks="photos"), "'dog'", "subject (1)")
     assert_read_rightly(commands("--class", "subject", masks="photos/coco.json"), mask)

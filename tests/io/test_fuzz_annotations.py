@@ -32,8 +32,8 @@ ODD_VALUES += [[], {}, [[]], [[1]], [1, 2], [[1e6, -1e6]] * 3, {"size": 1}, "\ud
 def test_run_lengths_are_those_of_pycocotools(part, data):
     margins = data.draw(arrays(int, (2, 2), elements=st.sampled_from([0, 0, 1, 300])))
     mask = np.pad(part, margins)
-    size, corner = mask.shape[::-1], margins[::-1, 0].tolist()
-    text = coco.entry_of(part, corner, size, 1)["segmentation"]["counts"]
+    size, corner = mask.shape[::-1], margins[::-1, 0]
+    text = coco.entry_of(mask, (*corner, *corner + part.shape[::-1]), 1)["segmentation"]["counts"]
     assert text == coco_masks.encode(np.asfortranarray(mask, np.uint8))["counts"].decode()
     assert np.array_equal(run_lengths.mask_from(run_lengths.decompressed(text), size), mask)
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from popout.batch import first_ledger
 from popout.batch.fingerprints import photo_marks
 from popout.errors import explained
+from popout.io.annotations.coco import entry_of
 from popout.io.encode import format_of
 from popout.io.fetch import fetched
 from popout.storage.location import Location
@@ -14,6 +15,8 @@ from popout.storage.writing import Output, Written, write_outputs
 from popout.tasks.base import Facts, Task
 
 PIPE = "-"
+COCO = "coco"
+"""The fact that holds a photo's objects for `--coco`. It is too long to print."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Job:
     """A file for each of the task's tags, or none. None returns the picture in the record."""
     as_json: bool = True
     """Whether its record is printed, and so needs every fact."""
+    as_coco: bool = False
 
     @property
     def name(self) -> str:
@@ -42,7 +46,7 @@ class Job:
         """The same, wherever the working directory is. `task` is so already."""
         sources = tuple(s if isinstance(s, bytes) else s.absolute() for s in self.sources)
         outputs = [replace(each, location=each.location.absolute()) for each in self.outputs or ()]
-        return Job(task, sources, self.outputs and tuple(outputs), self.as_json)
+        return replace(self, task=task, sources=sources, outputs=self.outputs and tuple(outputs))
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Record:
             "input": self.input,
             "status": self.status,
             "outputs": [str(path) for path in self.outputs],
-            **self.facts,
+            **{name: fact for name, fact in self.facts.items() if name != COCO},
             "error": self.error,
         }
 
@@ -75,6 +79,8 @@ def run(job: Job, threads: int = 1) -> Record:
         sources = [fetched(each, task.pipeline.max_megapixels) for each in job.sources]
         subject = task.chosen(task.detected(sources, threads))
         facts = task.facts(subject, with_faces=job.as_json)
+        if job.as_coco:
+            facts[COCO] = [entry_of(one.mask, one.box, one.score) for one in subject.objects]
         if job.outputs == ():
             return Record(job.name, "done", facts=facts)
         if job.outputs is None:

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import Protocol
 
-from popout.batch.jobs import Job, Record, run
+from popout.batch.jobs import COCO, Job, Record, run
 from popout.batch.ledger import Ledger, inputs_digest, settings_digest
 from popout.prefetch import prefetch
 from popout.tasks import Task
@@ -63,8 +63,9 @@ class Threads:
 
 
 def _lacks_facts(job: Job, finished: Record) -> bool:
-    """A run without `--json` does not look for faces, so a later one with it has to."""
-    return job.as_json and "faces" not in finished.facts
+    """A run notes faces only with `--json`, and shapes only with `--coco`, so a later one may."""
+    needs = {"faces": job.as_json, COCO: job.as_coco}
+    return any(needed and fact not in finished.facts for fact, needed in needs.items())
 
 
 def run_all(
@@ -99,7 +100,7 @@ def run_all(
                 return skipped
             record = next(fresh)
             if skipped and record.status == "done":
-                record = replace(skipped, facts=record.facts)
+                record = replace(skipped, facts=skipped.facts | record.facts)
                 ledger.add_facts(inputs[job.files], job, record)
             return record
 

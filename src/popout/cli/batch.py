@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from popout.batch import plan
+from popout.batch.coco_file import CocoFile
 from popout.batch.destination import Destination
 from popout.batch.jobs import PIPE, Job
 from popout.batch.ledger import Ledger
@@ -38,9 +39,11 @@ def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: Batch
         names = plan.stems(items, destination.path.legal_name)
         tags, by_photo = task.tags, task.format is None and destination.folder
         formats = ["jpeg" if by_photo and item.is_jpeg() else task.file_format for item in items]
+        coco = None if batch.coco is None else CocoFile(batch.coco, items, force=batch.force)
+        planned = chain.from_iterable(map(destination.files, names, repeat(tags), formats))
         plan.check_inputs_survive(
             chain(task.files(), (source for item in items for source in item.sources)),
-            chain.from_iterable(map(destination.files, names, repeat(tags), formats)),
+            chain(planned, [coco.location] if coco else []),
         )
         ledger = _ledger(destination, task, stack)
 
@@ -58,7 +61,7 @@ def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: Batch
 
         outputs = partial(destination.outputs, force=batch.force, bystanders=finder.bystanders)
         jobs = (
-            Job(task, item.sources, outputs(name, tags, format), batch.as_json)
+            Job(task, item.sources, outputs(name, tags, format), batch.as_json, coco is not None)
             for item, name, format in zip(items, names, formats, strict=True)
         )
         boxes = destination.kind == "nowhere"
@@ -67,7 +70,11 @@ def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: Batch
         with closing(report), progress("Photos", len(items)) as advance:
             for record in run_all(jobs, workers, ledger, redo=redo):
                 report.add(record)
+                if coco:
+                    coco.add(record)
                 advance()
+        if coco:
+            coco.write()
     if report.failed:
         raise typer.Exit(1)
 
@@ -90,7 +97,7 @@ def _destination(
 ) -> Destination:
     output = batch.output
     # Records and boxes need no picture. What comes through a pipe goes on through one.
-    if output is None and not batch.as_json and not kind.prints_boxes:
+    if output is None and not (batch.as_json or batch.coco or kind.prints_boxes):
         if PIPE not in texts:
             raise SettingError("say where to write with -o, or ask for --json")
         output = PIPE

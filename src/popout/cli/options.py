@@ -29,6 +29,9 @@ class BatchOptions(Options):
         False, "Redo finished work, and replace whatever is in an output's place."
     )
     as_json: bool = parameter(False, "Print the results as JSON.", name="json")
+    coco: str | None = parameter(
+        None, "Write the objects of all photos to this COCO file, as run lengths.", metavar="FILE"
+    )
 
 
 def _typer_option(option: Option) -> Any:  # noqa: ANN401

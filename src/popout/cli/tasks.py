@@ -28,6 +28,8 @@ _PHOTOS_AND_MAPS = {
 
 def command_of(kind: type[Task]) -> Callable[..., None]:
     options, batch_options = kind.options(), BatchOptions.options()
+    if not kind.writes_coco:
+        del batch_options["coco"]
 
     def command(**given: Any) -> None:  # noqa: ANN401
         limit_threads(1)  # Photos run in parallel.

@@ -33,6 +33,8 @@ class Task(Options, ABC):
     """Whether each photo comes with a map that was made elsewhere."""
     prints_boxes: ClassVar[bool] = False
     """Whether its command has something to show without `-o` or `--json`."""
+    writes_coco: ClassVar[bool] = False
+    """Whether its command offers `--coco`."""
     needs_faces: ClassVar[bool] = False
     keeps_jpeg: ClassVar[bool] = False
     """Whether a JPEG gives JPEGs when no format is named."""

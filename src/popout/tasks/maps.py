@@ -20,6 +20,7 @@ class Detect(Task):
     """Give the saliency map, the mask or the matte of a photo."""
 
     name = "detect"
+    writes_coco = True
 
     mask: bool = parameter(False, "Give a mask of 0 and 255 instead of the map.")
     alpha: bool = parameter(False, "Give the matte, a cut-out's opacity, instead of the map.")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from popout.io.annotations.annotation import (
 )
 from popout.io.limits import Size
 from popout.io.masks import fitted_mask
+from popout.io.raster import Window
 
 Json = Mapping[str, Any]
 
@@ -34,7 +35,7 @@ _MAKER = "popout"
 _EDGES_AT_ONCE = 512
 
 
-def is_coco(content: object) -> bool:
+def is_coco(content: object) -> TypeGuard[Json]:
     return isinstance(content, dict) and {"images", "annotations"} <= content.keys()
 
 
@@ -113,13 +114,15 @@ def _polygon(points: Points, size: Size) -> Patch:
     return Patch(left, top, np.cumsum(crossings[:-1], axis=0, dtype=np.uint8) % 2 == 1)
 
 
-def entry_of(part: BoolArray, corner: tuple[int, int], size: Size, score: float) -> Json:
-    """An object, from the pixels in its box. Run lengths keep its holes, as polygons cannot."""
+def entry_of(mask: BoolArray, box: Window, score: float) -> Json:
+    """An object that lies within `box`. Run lengths keep its holes, as polygons cannot."""
+    left, top, right, bottom = box
+    part, corner, size = mask[top:bottom, left:right], (left, top), (mask.shape[1], mask.shape[0])
     counts = run_lengths.compressed(run_lengths.runs_of(part, corner, size))
     return {
-        "segmentation": {"size": [size[1], size[0]], "counts": counts},
+        "segmentation": {"size": [*mask.shape], "counts": counts},
         "area": int(np.count_nonzero(part)),
-        "bbox": [*corner, part.shape[1], part.shape[0]],
+        "bbox": [left, top, right - left, bottom - top],
         "score": round(score, 3),
     }
 
