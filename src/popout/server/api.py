@@ -1,19 +1,24 @@
-"""The routes that take a photo, one for each task."""
+"""The routes that take a photo: one for each task, and those that keep and forget it."""
 
 import io
 import re
 from collections import Counter
+from contextlib import nullcontext
+from functools import partial
 from typing import Annotated, Any
 from urllib.parse import quote
 from zipfile import ZipFile, ZipInfo
 
 from fastapi import APIRouter, File, Request, Response
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
 
 from popout.errors import SettingError
 from popout.io.encode import EXTENSIONS
 from popout.server.failures import STATUSES, Failure
-from popout.server.forms import Form, form_of
+from popout.server.forms import ForgetForm, Form, KeepForm, TaskForm, content_of, form_of
+from popout.server.photos import KeptPhoto
+from popout.server.preview import Preview
 from popout.server.settings import Settings
 from popout.tasks import TASKS, Task
 
@@ -27,21 +32,44 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {
             "application/json": {"schema": {"type": "object"}},
         },
     },
-    **{status: {"description": meaning, "model": Failure} for status, meaning in STATUSES.items()},
+}
+_FAILURES: dict[int | str, dict[str, Any]] = {
+    status: {"description": meaning, "model": Failure} for status, meaning in STATUSES.items()
 }
 
 
+class Kept(BaseModel):
+    photo: str = Field(description="The token. Whoever has it can read the photo.")
+
+
 def router() -> APIRouter:
-    routes = APIRouter(prefix="/api", responses=_ANSWERS, default_response_class=Response)
+    routes = APIRouter(prefix="/api", responses=_FAILURES)
     for kind in TASKS:
         _add_route(routes, kind)
+    _add_route(routes, Preview)
+    routes.post("/photos")(keep)
+    routes.post("/forget", status_code=204)(forget)
     return routes
+
+
+async def keep(request: Request, form: Annotated[KeepForm, File()]) -> Kept:
+    """Keep a photo for a while. Requests that give its token as `photo` share one analysis."""
+    await _refuse_lost_fields(request, form)
+    state = request.app.state
+    read = partial(content_of, "file", form.file, state.settings)
+    return Kept(photo=state.photos.keep(await state.workers.run(read, request.receive())))
+
+
+async def forget(request: Request, form: Annotated[ForgetForm, File()]) -> None:
+    """Drop a kept photo now. The answer is the same for an unknown token."""
+    await _refuse_lost_fields(request, form)
+    request.app.state.photos.forget(form.photo)
 
 
 def _add_route(routes: APIRouter, kind: type[Task]) -> None:
     form_class = form_of(kind)
 
-    async def route(request: Request, form: Form) -> Response:
+    async def route(request: Request, form: TaskForm) -> Response:
         return await _answer(request, form)
 
     route.__annotations__["form"] = Annotated[form_class, File()]
@@ -52,17 +80,21 @@ def _add_route(routes: APIRouter, kind: type[Task]) -> None:
         f"/{kind.name}",
         name=kind.name,
         description=kind.__doc__,
+        response_class=Response,
+        responses=_ANSWERS,
         openapi_extra={"requestBody": body},
     )(route)
 
 
-async def _answer(request: Request, form: Form) -> Response:
+async def _answer(request: Request, form: TaskForm) -> Response:
     await _refuse_lost_fields(request, form)
     state, as_json = request.app.state, prefers_json(request.headers.get("accept", ""))
     if method := form.method_name(state.settings):
         load = state.settings.pipeline(method=method).load
         await state.workers.load(method, lambda: load(threads=1), request.state.pace)
-    return await state.workers.run(lambda: _work(form, state.settings, as_json), request.receive())
+    with nullcontext() if form.photo is None else state.photos.using(form.photo) as kept:
+        work = partial(_work, form, kept, state.settings, as_json)
+        return await state.workers.run(work, request.receive())
 
 
 async def _refuse_lost_fields(request: Request, form: Form) -> None:
@@ -84,14 +116,18 @@ def prefers_json(accept: str) -> bool:
     return 0 < weights["application"] >= weights["image"]
 
 
-def _work(form: Form, settings: Settings, as_json: bool) -> Response:
+def _work(form: TaskForm, kept: KeptPhoto | None, settings: Settings, as_json: bool) -> Response:
     task = form.task(settings)
     if len(task.tags) > 1 and not (as_json or task.splits):
         raise SettingError("an answer is one picture: give one aspect, or accept application/json")
-    subject = task.chosen(task.detected(form.sources(settings), threads=1))
+    photo = kept or KeptPhoto(content_of("file", form.file, settings))
+    subject = photo.subject(task, form.maps(settings))
     if as_json:
         return JSONResponse(task.facts(subject))
-    headers = {"Popout-Confidence": f"{subject.confidence:.3f}"}
+    # Confidence takes a second look at the photo, for which a preview does not wait.
+    headers = (
+        {} if isinstance(task, Preview) else {"Popout-Confidence": f"{subject.confidence:.3f}"}
+    )
     if warnings := task.warnings(subject):
         headers["Popout-Warning"] = quote("; ".join(warnings), safe=" ;:/%")
     format = task.format_for(subject)

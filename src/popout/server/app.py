@@ -14,7 +14,9 @@ from popout.detectors import detector_class, method_names
 from popout.learning.model import Model
 from popout.networks import hub
 from popout.server import api, failures
+from popout.server.forms import MOST_REPEATS
 from popout.server.gate import DOCS, Gate
+from popout.server.photos import PhotoCache
 from popout.server.settings import Settings
 from popout.server.workers import Workers
 
@@ -43,6 +45,7 @@ def application(settings: Settings) -> FastAPI:
         exception_handlers=dict.fromkeys(failures.HANDLED, failures.answer_failure),
     )
     app.state.settings, app.state.workers = settings, Workers(settings.jobs, settings.queue)
+    app.state.photos = PhotoCache(settings.cache_megabytes)
     app.add_middleware(Gate, settings=settings, workers=app.state.workers)
     app.include_router(api.router())
     app.mount("/page", StaticFiles(directory=_PAGE))
@@ -94,4 +97,5 @@ def _choices(settings: Settings) -> dict[str, Any]:
         ],
         "max_megabytes": settings.max_megabytes,
         "max_megapixels": settings.max_megapixels,
+        "max_repeats": MOST_REPEATS,
     }

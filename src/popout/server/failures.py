@@ -6,11 +6,11 @@ import re
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from popout.errors import InputError, ModelError, SettingError, TooLargeError
+from popout.errors import InputError, ModelError, PopoutError, SettingError, TooLargeError
 
 HANDLED = (
     HTTPException,
@@ -24,6 +24,7 @@ STATUSES = {
     400: "A field is missing, unknown or out of range",
     403: "Another origin, or an unknown host name",
     408: "The upload stalled, or was slow while the queue was full",
+    410: "No photo is kept under that token",
     413: "Over the limit of bytes or pixels",
     415: "Not multipart/form-data",
     422: "A picture cannot be used, or has no subject to cut out",
@@ -38,6 +39,7 @@ _WORDS = {"missing": "is missing", "extra_forbidden": "is no field of this reque
 
 class Failure(BaseModel):
     detail: str
+    damaged: bool = Field(False, description="The detail is a decoder's words for a broken file.")
 
 
 def refusal(error: HTTPException) -> JSONResponse:
@@ -60,7 +62,15 @@ async def answer_failure(request: Request, error: Exception) -> JSONResponse:
         413 if isinstance(error, TooLargeError) else 422 if isinstance(error, InputError) else 400
     )
     # Messages name the command's options, which here are fields.
-    return refusal(HTTPException(status, _OPTION.sub("", str(error))))
+    detail = _OPTION.sub("", str(error))
+    if status == 422 and _quotes_a_decoder(error):
+        return JSONResponse({"detail": detail, "damaged": True}, status)
+    return refusal(HTTPException(status, detail))
+
+
+def _quotes_a_decoder(error: Exception) -> bool:
+    cause = error.__cause__
+    return cause is not None and not isinstance(cause, PopoutError)
 
 
 def _wrong_field(error: RequestValidationError) -> str:

@@ -15,8 +15,9 @@ from popout.server.settings import Settings
 from popout.tasks import Task
 from popout.tasks.options import Option
 
-_MOST_REPEATS = 32
-_SOURCES = {"file": "The photo.", "prior": "The photo's saliency map, made elsewhere."}
+MOST_REPEATS = 32
+_TOKEN = "The token that `/api/photos` gave for a photo."
+_SOURCES = ("file", "photo", "prior")
 # A request can name no file. It uploads one, or names a model that was given at start-up.
 _IN_A_FORM = {bool: bool, int: int, float: float, str: str, bytes: UploadFile}
 _BY_NAME = {"model"}
@@ -25,13 +26,31 @@ _BY_NAME = {"model"}
 class Form(BaseModel):
     model_config = ConfigDict(extra="forbid", str_max_length=200)
 
-    kind: ClassVar[type[Task]]
-
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, fields: dict[str, Any]) -> dict[str, Any]:
         """Browsers send the fields that were left empty too."""
         return {name: value for name, value in fields.items() if value not in ("", [""])}
+
+    @classmethod
+    def repeatable(cls) -> list[str]:
+        return []
+
+
+class KeepForm(Form):
+    file: UploadFile = Field(description="The photo.")
+
+
+class ForgetForm(Form):
+    photo: str = Field(description=_TOKEN)
+
+
+class TaskForm(Form):
+    kind: ClassVar[type[Task]]
+
+    # With None in its type, the docs' form would ask for text.
+    file: UploadFile = Field(None, description="The photo.")  # type: ignore[assignment]
+    photo: str | None = Field(None, description=f"{_TOKEN} It replaces `file`.", examples=[""])
 
     @classmethod
     def repeatable(cls) -> list[str]:
@@ -42,8 +61,12 @@ class Form(BaseModel):
         return None if self.kind.takes_prior else settings.completed(vars(self))["method"]
 
     def task(self, settings: Settings) -> Task:
+        if self.photo is None and self.file is None:
+            raise SettingError("file is missing")
+        if self.photo is not None and self.file is not None:
+            raise SettingError("give a file or the token of a kept photo, not both")
         values = {
-            name: _content(name, value, settings) if isinstance(value, Upload) else value
+            name: content_of(name, value, settings) if isinstance(value, Upload) else value
             for name, value in vars(self).items()
             if name not in _SOURCES
         }
@@ -53,34 +76,32 @@ class Form(BaseModel):
                 raise SettingError(f"{name} is over the limit of {limit:g} megapixels")
         return task
 
-    def sources(self, settings: Settings) -> list[bytes]:
-        values = vars(self)
-        return [_content(name, values[name], settings) for name in _SOURCES if name in values]
+    def maps(self, settings: Settings) -> list[bytes]:
+        """What the task takes besides the photo."""
+        return [content_of("prior", vars(self)["prior"], settings)] if self.kind.takes_prior else []
 
 
-def _content(field: str, upload: Upload, settings: Settings) -> bytes:
+def content_of(field: str, upload: Upload, settings: Settings) -> bytes:
     content = NamedBytes.of(field, upload.file.read())
     check_upload(content, settings.max_megapixels)
     return content
 
 
-def form_of(kind: type[Task]) -> type[Form]:
-    fields: dict[str, Any] = {
-        name: (UploadFile, Field(description=meaning))
-        for name, meaning in _SOURCES.items()
-        if name == "file" or kind.takes_prior
-    }
+def form_of(kind: type[Task]) -> type[TaskForm]:
+    fields: dict[str, Any] = {}
+    if kind.takes_prior:
+        fields["prior"] = UploadFile, Field(description="The photo's saliency map, made elsewhere.")
     for name, option in kind.options().items():
         if option.rule.per_request and (types := _types_of(option)):
             fields[name] = _field_of(option, types)
-    form = create_model(f"{kind.__name__}Form", __base__=Form, **fields)
+    form = create_model(f"{kind.__name__}Form", __base__=TaskForm, **fields)
     form.kind = kind
     return form
 
 
 def _types_of(option: Option) -> list[Any]:
     if option.repeats:
-        return [Annotated[list[str], Field(max_length=_MOST_REPEATS)]]
+        return [Annotated[list[str], Field(max_length=MOST_REPEATS)]]
     if option.name in _BY_NAME:
         return [str]
     return [_IN_A_FORM[each] for each in option.types if each in _IN_A_FORM]

@@ -108,3 +108,5 @@ def _add_policy(headers: MutableHeaders, path: str) -> None:
     # Swagger UI starts from a script within its page.
     headers["Content-Security-Policy"] = _POLICY + (" 'unsafe-inline'" if path == DOCS else "")
     headers["X-Content-Type-Options"] = "nosniff"
+    # Or after an upgrade a browser would mix the page's old modules with new ones.
+    headers["Cache-Control"] = "no-cache"

@@ -26,10 +26,12 @@ class Settings:
     max_megapixels: float = defaults.MAX_MEGAPIXELS
     host_names: tuple[str, ...] = ()
     host: str = defaults.HOST
+    cache_megabytes: float = defaults.CACHE_MEGABYTES
 
     def __post_init__(self) -> None:
-        if not (self.max_megabytes > 0 and self.max_megapixels > 0):
-            raise SettingError("--max-megabytes and --max-megapixels must be above 0")
+        for limit in ("max_megabytes", "max_megapixels", "cache_megabytes"):
+            if not vars(self)[limit] > 0:
+                raise SettingError(f"--{limit.replace('_', '-')} must be above 0")
         taken = method_names()
         for path in self.model_files:
             if path.stem in taken:

@@ -48,6 +48,14 @@ def command(
         float, Option("--max-megabytes", metavar="N", help="Refuse larger uploads.")
     ] = defaults.MAX_MEGABYTES,
     max_megapixels: options.MaxMegapixels = defaults.MAX_MEGAPIXELS,
+    cache_megabytes: Annotated[
+        float,
+        Option(
+            "--cache-megabytes",
+            metavar="N",
+            help="Memory for the photos that clients are working on, and their analyses.",
+        ),
+    ] = defaults.CACHE_MEGABYTES,
     host_names: Annotated[
         list[str] | None,
         Option(
@@ -73,6 +81,7 @@ def command(
         max_megapixels,
         tuple(host_names or ()),
         host,
+        cache_megabytes,
     )
     with listening_socket(host, port) as listener:
         server = warm_server(settings)
