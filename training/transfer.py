@@ -15,6 +15,7 @@ from popout.transfer.objectness import Objectness, candidates, cues, intersectio
 from popout.transfer.prototypes import Projection, Prototypes, principal_axes
 from popout.transfer.windows import IntegralImage
 from training import duts
+from training.scenes.groups import Group
 
 BINS = 16
 COVERING_OVERLAP = 0.5
@@ -26,6 +27,9 @@ MASK_SIDE = 16
 GIST_AXES, GIST_PROTOTYPES = 64, 4000
 CONTEXT_AXES, CONTEXT_PROTOTYPES = 24, 5000
 RIDGE = 0.02
+
+Windows = tuple[FloatArray, FloatArray]
+"""The descriptor and the flattened mask of each window of a picture."""
 
 
 def object_boxes(mask: BoolArray) -> FloatArray:
@@ -67,18 +71,12 @@ def fit_objectness(pairs: Sequence[duts.Pair]) -> Objectness:
     return Objectness(np.float32(levels), np.float32(evidence))
 
 
-def training_windows(
-    pairs: Sequence[duts.Pair], objectness: Objectness
-) -> tuple[FloatArray, FloatArray]:
-    """The descriptor and the flattened mask of every window."""
-    descriptors, masks = [], []
-    for pair in pairs:
-        rgb, mask = pair.load()
-        scene = Scene(Photo(rgb))
-        windows = objectness.windows(scene, WINDOWS, OVERLAP)
-        descriptors.append(gist_in_context(scene, windows))
-        masks.append(IntegralImage(mask / 255).means(windows, MASK_SIDE).reshape(len(windows), -1))
-    return np.vstack(descriptors), np.vstack(masks).clip(0, 1)
+def training_windows(example: duts.Labelled, objectness: Objectness) -> Windows:
+    rgb, mask = example.load()
+    scene = Scene(Photo(rgb))
+    windows = objectness.windows(scene, WINDOWS, OVERLAP)
+    masks = IntegralImage(mask / 255).means(windows, MASK_SIDE).clip(0, 1)
+    return gist_in_context(scene, windows), masks.reshape(len(windows), -1)
 
 
 def mask_predicting_axes(descriptors: FloatArray, masks: FloatArray, count: int) -> Projection:
@@ -115,19 +113,29 @@ def clustered(
     return Prototypes(projection, mean_codes, mean_masks.reshape(shape), np.int32(members))
 
 
+def gist_prototypes(pictures: Sequence[Windows]) -> Prototypes:
+    descriptors, masks = map(np.vstack, zip(*pictures, strict=True))
+    gists = descriptors[:, : gist.LENGTH]
+    return clustered(gists, masks, principal_axes(gists, GIST_AXES), GIST_PROTOTYPES)
+
+
+def context_prototypes(pictures: Sequence[Windows]) -> Prototypes:
+    descriptors, masks = map(np.vstack, zip(*pictures, strict=True))
+    projection = mask_predicting_axes(descriptors, masks, CONTEXT_AXES)
+    return clustered(descriptors, masks, projection, CONTEXT_PROTOTYPES)
+
+
 def main() -> None:
     arguments = duts.parser(__doc__, stride=PAIR_STRIDE, output=SHIPPED).parse_args()
     pairs, _ = duts.split(arguments.duts)
     objectness = fit_objectness(pairs[::OBJECTNESS_STRIDE])
-    descriptors, masks = training_windows(pairs[:: arguments.stride], objectness)
-    gists = descriptors[:, : gist.LENGTH]
-    predicting = mask_predicting_axes(descriptors, masks, CONTEXT_AXES)
-    prototypes = {
-        "gist": clustered(gists, masks, principal_axes(gists, GIST_AXES), GIST_PROTOTYPES),
-        "context": clustered(descriptors, masks, predicting, CONTEXT_PROTOTYPES),
-    }
+    photos = [training_windows(pair, objectness) for pair in pairs[:: arguments.stride]]
+    # As many scenes of several objects as photos, which mostly show one in the middle.
+    mixed = photos[::2]
+    mixed += [training_windows(Group(pairs, seed), objectness) for seed in range(len(mixed))]
+    prototypes = {"gist": gist_prototypes(photos), "context": context_prototypes(mixed)}
     Index(objectness, prototypes).save(arguments.output)
-    print(f"{arguments.output}: {len(masks)} windows, {arguments.output.stat().st_size} bytes")
+    print(f"{arguments.output}: {arguments.output.stat().st_size} bytes")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -82,6 +83,16 @@ def test_finds_two_objects_away_from_the_centre(disc, preset):
     assert saliency[~mask].mean() < 0.25
 
 
+def test_a_small_object_near_the_frame_is_located_beside_a_large_one():
+    labels = np.zeros((240, 320), np.uint8)
+    cv2.circle(labels, (130, 120), 55, 1, cv2.FILLED)
+    cv2.circle(labels, (275, 50), 22, 2, cv2.FILLED)
+    colours = np.array([(70, 125, 80), (220, 40, 40), (60, 70, 190)])
+    photo = colours[labels] + np.random.default_rng(0).normal(0, 4, (240, 320, 3))
+    location = popout.detect(photo.astype(np.uint8), "slsm").map
+    assert location[labels == 2].mean() > 0.6
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (1, 200), (30, 600)])
 def test_paper_preset_takes_any_size(shape):
     photo = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
@@ -94,4 +105,4 @@ def test_accuracy_on_a_sample_of_sed2(data):
         score_map(popout.detect(each.first, "transfer").map, read_mask(each.second))
         for each in pairs
     ]
-    assert summarise(scores).max_f >= 0.72
+    assert summarise(scores).max_f >= 0.77

@@ -23,14 +23,15 @@ class MaskTransfer(BackgroundContrast):
     name = "transfer"
     paper: ClassVar[Mapping[str, Value]] = {
         **BackgroundContrast.paper,
+        "eta": 0.6,
         "snap_location": False,
         "steepness": 0.0,
     }
 
-    eta: float = parameter(0.6, "share of the location map in the blend", low=0, high=1)
+    eta: float = parameter(0.5, "share of the location map in the blend", low=0, high=1)
     snap_location: bool = parameter(True, "average the location map over segments before blending")
     steepness: float = parameter(
-        12.0, "slope of a final sigmoid that clears the background; 0 for none", low=0, high=100
+        16.0, "slope of a final sigmoid that clears the background; 0 for none", low=0, high=100
     )
 
     def saliency(self, scene: Scene) -> FloatArray:
