@@ -66,7 +66,9 @@ def test_a_property_or_error_says_what_it_is(name):
 
 
 @pytest.mark.parametrize("name", ["popout", *sorted((EXPORTS | CALLS).keys() - ERRORS)])
-def test_the_example_runs(name, monkeypatch):
+def test_the_example_runs(name, monkeypatch, request):
+    if name in ("Subject.select", "Subject.edit"):
+        request.getfixturevalue("sam_weights")
     monkeypatch.chdir(Path(__file__).parents[1])
     text = inspect.getdoc((EXPORTS | CALLS).get(name, popout))
     examples = doctest.DocTestParser().get_doctest(text, {}, name, None, 0)

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from popout.errors import InputError, ModelError, PopoutError, SettingError, TooLargeError
 
 if TYPE_CHECKING:
-    from popout.api import detect, refine
+    from popout.api import detect, from_mask, refine
     from popout.evaluation import Evaluation, evaluate
     from popout.learning import LabelSummary, Model, learn
     from popout.outputs.framing import Loss
@@ -41,6 +41,7 @@ _HOMES = {
     "Subject": "result",
     "detect": "api",
     "evaluate": "evaluation",
+    "from_mask": "api",
     "learn": "learning",
     "refine": "api",
 }
@@ -61,6 +62,7 @@ __all__ = [
     "TooLargeError",
     "detect",
     "evaluate",
+    "from_mask",
     "learn",
     "refine",
 ]

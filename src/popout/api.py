@@ -4,10 +4,12 @@ from os import PathLike
 
 import popout
 from popout.detectors import Method
+from popout.io.labels import Classes, MaskOrientation, Reading
+from popout.io.pairing import by_position
 from popout.io.photo import MAX_MEGAPIXELS, Source
-from popout.networks.hardware import Device
+from popout.networks.hardware import Device, Hardware
 from popout.parameters import Value
-from popout.pipeline import Pipeline, Preset, RefinementPipeline
+from popout.pipeline import Pipeline, Preset, RefinementPipeline, masked
 from popout.result import Subject
 
 
@@ -131,3 +133,55 @@ def refine(
         preset=preset, threads=threads, max_megapixels=max_megapixels, **parameters
     )
     return pipeline(image, prior)
+
+
+def from_mask(
+    image: Source,
+    mask: Source,
+    *,
+    classes: Classes = (),
+    mask_orientation: MaskOrientation | None = None,
+    threads: int | None = None,
+    max_megapixels: float = MAX_MEGAPIXELS,
+) -> Subject:
+    """The subject that a mask marks, for cut-outs and crops. The mask is taken as true.
+
+    Parameters
+    ----------
+    image : path, bytes, PIL image or array
+        An array is height x width, with RGB or RGBA channels or none. It is not OpenCV's BGR.
+    mask : path, bytes, PIL image or array
+        Of any size with the photo's aspect, in any form that `learn` reads. A soft matte becomes
+        the alpha as it is. A hard edge moves by up to two pixels, to the photo's own.
+    classes : int, str or several of them
+        The labels that are the subject: numbers, or colours as `"128,0,0"`. By default all but 0.
+    mask_orientation : {"upright", "stored"}, optional
+        Whether the mask was drawn after or before EXIF turned the photo. Needed only where the
+        sizes do not show it.
+    threads : int, optional
+        What the photo may use. By default every core.
+    max_megapixels : float
+        A larger photo is refused from its header.
+
+    Returns
+    -------
+    Subject
+
+    Raises
+    ------
+    InputError
+        The photo or the mask cannot be read, is too large or is ambiguous, or their aspects differ.
+    SettingError
+        A class or the orientation cannot be understood.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import popout
+    >>> mask = np.zeros((400, 600), bool)
+    >>> mask[20:300, 170:410] = True
+    >>> popout.from_mask("examples/coffee.jpg", mask).objects[0].box
+    Box(left=170, top=20, right=410, bottom=300)
+    """
+    (labels,) = by_position([mask], Reading.of(classes, mask_orientation))
+    return masked(image, labels, Hardware.claimed(threads=threads), max_megapixels)

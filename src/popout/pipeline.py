@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from typing import Literal
 
@@ -12,13 +13,14 @@ from popout.detectors import Method, default_choice, detector_class
 from popout.detectors.base import Detector, Prior
 from popout.errors import SettingError
 from popout.features.maps import resized
-from popout.io.masks import read_map
+from popout.io.masks import MaskSource, read_map
 from popout.io.photo import MAX_MEGAPIXELS, Photo, Source
 from popout.networks.hardware import Device, Hardware
-from popout.outputs.confidence import Confidence, clear_share
+from popout.outputs.confidence import Confidence, clear_share, known
 from popout.outputs.cutout import Matting
 from popout.outputs.faces import FaceFinder
 from popout.parameters import Value, unknown
+from popout.pointing.masks import Masked
 from popout.refinement import Refiner, refiner_class
 from popout.result import Subject
 from popout.scene import Scene
@@ -217,3 +219,10 @@ class RefinementPipeline(_Stages):
     def __call__(self, image: Source, prior: Source) -> Subject:
         scene = Scene(Photo(image, self.max_megapixels))
         return self.subject(scene, read_map(prior, scene.size, self.max_megapixels))
+
+
+def masked(image: Source, mask: MaskSource, hardware: Hardware, max_megapixels: float) -> Subject:
+    """The subject that a mask marks, with no detection."""
+    photo, faces = Photo(image, max_megapixels), FaceFinder(hardware, trusts_mask=True)
+    certain = partial(known, 1.0)
+    return Subject(photo, Masked(photo, mask, hardware), confidence=certain, face_finder=faces)

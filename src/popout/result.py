@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -12,11 +13,11 @@ from popout.detail.stage import DetailStage
 from popout.features.maps import resized
 from popout.io.encode import encode
 from popout.io.limits import Size
-from popout.io.photo import Photo
+from popout.io.photo import Photo, Source
 from popout.networks.hardware import Hardware
 from popout.outputs.background import Background, Colour, padding
 from popout.outputs.composition import Composition, enlargement
-from popout.outputs.confidence import Confidence, clear_share
+from popout.outputs.confidence import Confidence, clear_share, known
 from popout.outputs.crop import cropped
 from popout.outputs.cutout import Matting
 from popout.outputs.faces import FaceFinder, Faces
@@ -28,6 +29,8 @@ from popout.outputs.placement import DEFAULT_FILL
 from popout.outputs.plainness import is_plain
 from popout.outputs.segmentation import Segmentation
 from popout.outputs.window import TIGHT_MARGIN, WindowChoice
+from popout.pointing.coordinates import Place, Points
+from popout.pointing.pointer import Pointer
 from popout.scene import WORKING_PIXELS
 
 _EDGE_MATTING = DetailStage(Hardware())
@@ -36,15 +39,16 @@ _EDGE_MATTING = DetailStage(Hardware())
 class Subject:
     """What a method found in a photo. Anything at the photo's full size is made when asked for.
 
-    `detect`, `refine` and a `Pipeline` return it. Arrays have the height and width of the upright
-    photo, points are (x, y) in its pixels, and pictures are PIL images in RGB, RGBA or grey.
+    `detect`, `refine`, `from_mask` and a `Pipeline` return it. Arrays have the height and width of
+    the upright photo, points are (x, y) in its pixels, and pictures are PIL images in RGB, RGBA or
+    grey. It never changes, and threads may share it.
 
     Parameters
     ----------
     photo : Photo
         The decoded photo.
-    working_map : float32 array
-        Saliency in 0..1, at any resolution.
+    working_map : float32 array or Segmentation
+        Saliency in 0..1, at any resolution. A segmentation brings its own threshold and matte.
     threshold : float
         Where the map is cut. It is kept as the attribute `threshold`.
     matting : callable
@@ -71,22 +75,26 @@ class Subject:
     def __init__(
         self,
         photo: Photo,
-        working_map: FloatArray,
+        working_map: FloatArray | Segmentation,
         threshold: float = 0.5,
         matting: Matting = _EDGE_MATTING,
         confidence: Confidence = clear_share,
         face_finder: FaceFinder | None = None,
     ) -> None:
-        self.photo, self.threshold = photo, threshold
-        self._confidence, self._face_finder = confidence, face_finder or FaceFinder()
-        if working_map.shape[1] > photo.size[0] or working_map.shape[0] > photo.size[1]:
-            working_map = resized(working_map, photo.size)
-        if is_plain(photo.reduced(WORKING_PIXELS), working_map, threshold):
-            working_map = np.zeros_like(working_map)
-        self._hold(Segmentation(photo, working_map, threshold, matting))
+        self.photo, self._face_finder = photo, face_finder or FaceFinder()
+        self._pointer = Pointer(photo, self._face_finder.hardware)
+        if not isinstance(working_map, Segmentation):
+            if working_map.shape[1] > photo.size[0] or working_map.shape[0] > photo.size[1]:
+                working_map = resized(working_map, photo.size)
+            if is_plain(photo.reduced(WORKING_PIXELS), working_map, threshold):
+                working_map = np.zeros_like(working_map)
+            working_map = Segmentation(photo, working_map, threshold, matting)
+        self._hold(working_map, confidence)
 
-    def _hold(self, segmentation: Segmentation, whole: "Subject | None" = None) -> None:
-        self.segmentation, self._whole = segmentation, whole
+    def _hold(self, segmentation: Segmentation, confidence: Confidence) -> None:
+        self.segmentation, self.threshold = segmentation, segmentation.threshold
+        self._confidence = confidence
+        self._whole: Subject | None = None
         self._map: FloatArray | None = None
         self._kept_confidence: float | None = None
         self._faces: Faces | None = None
@@ -156,7 +164,7 @@ class Subject:
     @property
     def confidence(self) -> float:
         """From 0 to 1, and 0 if nothing is found. Below 0.85 the result is doubtful."""
-        if self._whole is not None:
+        if self._whole is not None and self.found:
             return self._whole.confidence
         if self._kept_confidence is None:
             centred = self.segmentation.centred_map()
@@ -211,14 +219,111 @@ class Subject:
         count = kept_count(objects)
         if count is None or not self.found:
             return self
-        return self._derived(self.segmentation.largest(count), whole=self)
+        return self._derived(self.segmentation.largest(count))
 
-    def _derived(self, segmentation: Segmentation, whole: "Subject | None" = None) -> "Subject":
-        """What the user chose in the same photo. A part has the confidence of its `whole`."""
+    def _derived(self, segmentation: Segmentation, confidence: float | None = None) -> "Subject":
+        """What the user chose in the same photo. By default it has the confidence of this one."""
         derived = copy.copy(self)
         derived._face_finder = replace(self._face_finder, trusts_mask=True)
-        derived._hold(segmentation, whole)
+        derived._hold(segmentation, partial(known, 1.0 if confidence is None else confidence))
+        if confidence is None and self.found:
+            derived._whole = self._whole or self
         return derived
+
+    def select(self, at: Points = (), box: Place | None = None) -> "Subject":
+        """A result with only what is pointed at, whatever was found before.
+
+        The first call downloads SAM 2.1 (156 MB) if it is not cached, and analyses the photo.
+
+        Parameters
+        ----------
+        at : points
+            On the object, or on each of several: `[(410, 620)]`, or in percent `["50%,40%"]`.
+        box : four numbers or str, optional
+            Around the object: left, top, right and bottom, in pixels or percent.
+
+        Returns
+        -------
+        Subject
+
+        Raises
+        ------
+        InputError
+            A point, or the whole box, lies outside the photo.
+        SettingError
+            Neither is given, or one is malformed.
+        ModelError
+            The network is not cached and cannot be downloaded.
+
+        Examples
+        --------
+        >>> import popout
+        >>> spoon = popout.detect("examples/coffee.jpg").select(at=[(365, 280)])
+        >>> bool(spoon.mask()[280, 365]), bool(spoon.mask()[130, 290])
+        (True, False)
+        """
+        return self._derived(*self._pointer.select(at, box))
+
+    def edit(self, add: Points = (), remove: Points = ()) -> "Subject":
+        """This result, plus or minus the part under each point. The rest stays as it is.
+
+        Parameters
+        ----------
+        add, remove : points
+            As `select` takes them. Each of these pixels ends as you say, after later edits too.
+
+        Returns
+        -------
+        Subject
+
+        Raises
+        ------
+        InputError
+            A point lies outside the photo.
+        SettingError
+            A point is malformed, or is in both lists.
+        ModelError
+            The network is not cached and cannot be downloaded.
+
+        Examples
+        --------
+        >>> import popout
+        >>> subject = popout.detect("examples/coffee.jpg")
+        >>> less = subject.edit(remove=[(365, 280)])
+        >>> float(subject.alpha()[280, 365]), float(less.alpha()[280, 365])
+        (1.0, 0.0)
+        """
+        edited = self._pointer.edit(self.segmentation, add, remove)
+        return self if edited is None else self._derived(edited)
+
+    def paint(self, strokes: Source) -> "Subject":
+        """This result, with brush strokes that are obeyed as they are. It needs no download.
+
+        Parameters
+        ----------
+        strokes : path, bytes, PIL image or array
+            An RGBA picture with the photo's aspect, at any size. Opaque white adds, opaque black
+            removes, and where it is transparent the result keeps its fine edges.
+
+        Returns
+        -------
+        Subject
+
+        Raises
+        ------
+        InputError
+            The picture cannot be read, or has another aspect.
+
+        Examples
+        --------
+        >>> import popout
+        >>> from PIL import Image
+        >>> strokes = Image.new("RGBA", (600, 400))
+        >>> strokes.paste("white", (0, 0, 20, 20))
+        >>> float(popout.detect("examples/coffee.jpg").paint(strokes).alpha()[5, 5])
+        1.0
+        """
+        return self._derived(self._pointer.paint(self.segmentation, strokes))
 
     def split(self) -> list["Subject"]:
         """A result for each of `objects`. They share one matte, which is computed only once.
@@ -235,7 +340,7 @@ class Subject:
         >>> largest.cutout(canvas=(200, 200)).size
         (200, 200)
         """
-        return [self._derived(part, whole=self) for part in self.segmentation.split()]
+        return [self._derived(part) for part in self.segmentation.split()]
 
     def map_image(self) -> Image.Image:
         """The map as a picture.

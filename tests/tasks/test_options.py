@@ -68,7 +68,7 @@ def test_the_guides_new_option_is_in_the_command_the_server_and_the_schema(photo
 @pytest.mark.parametrize("kind", TASKS)
 def test_each_field_of_a_form_has_its_options_help(kind):
     command = get_command(cli.application()).commands[kind.name]
-    helps = {option.name: option.help for option in command.params}
+    helps = {option.name.rstrip("_"): option.help for option in command.params}
     in_schema = fields_in(application(Settings()).openapi(), kind.name)
     described = {name: field["description"] for name, field in in_schema.items()}
     assert described.keys() - helps.keys() <= {"file", "photo", "prior"}

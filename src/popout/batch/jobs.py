@@ -10,6 +10,7 @@ from popout.errors import explained
 from popout.io.annotations.coco import entry_of
 from popout.io.encode import format_of
 from popout.io.fetch import fetched
+from popout.io.masks import Labels
 from popout.storage.location import Location
 from popout.storage.writing import Output, Written, write_outputs
 from popout.tasks.base import Facts, Task
@@ -23,12 +24,14 @@ COCO = "coco"
 class Job:
     task: Task
     sources: tuple[Location | bytes, ...]
-    """The photo, and for refinement its map. Bytes came from standard input."""
+    """The photo, and then its map or its masks. Bytes came from standard input."""
     outputs: tuple[Output, ...] | None
     """A file for each of the task's tags, or none. None returns the picture in the record."""
     as_json: bool = True
     """Whether its record is printed, and so needs every fact."""
     as_coco: bool = False
+    labels: Labels | None = None
+    """How to read the other sources, if they are masks."""
 
     @property
     def name(self) -> str:
@@ -77,7 +80,7 @@ def run(job: Job, threads: int = 1) -> Record:
     task, facts = job.task, {}
     try:
         sources = [fetched(each, task.pipeline.max_megapixels) for each in job.sources]
-        subject = task.chosen(task.detected(sources, threads))
+        subject = task.chosen(task.detected(sources, threads, job.labels))
         facts = task.facts(subject, with_faces=job.as_json)
         if job.as_coco:
             facts[COCO] = [entry_of(one.mask, one.box, one.score) for one in subject.objects]

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from popout.batch.ledger import FILE_NAME, Ledger
 from popout.errors import InputError, PopoutError, SettingError
 from popout.io.folders import Omission, scan
+from popout.io.masks import Labels
 from popout.io.pairing import pair_places
 from popout.storage.location import Compact, Location, as_location, compact, name_within
 from popout.storage.writing import checksum
@@ -27,6 +28,8 @@ class Item(NamedTuple):
     name: str
     """The photo's path within its input folder."""
     stored: tuple[Compact | bytes, ...]
+    labels: Labels | None = None
+    """How to read the other sources, if they are masks."""
 
     @classmethod
     def of(cls, name: str, *sources: Input) -> "Item":
@@ -34,7 +37,7 @@ class Item(NamedTuple):
 
     @property
     def sources(self) -> tuple[Input, ...]:
-        """The photo, and for refinement its map."""
+        """The photo, and then its map or its masks."""
         return tuple(each if isinstance(each, bytes) else as_location(each) for each in self.stored)
 
     @property

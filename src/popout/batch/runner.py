@@ -43,7 +43,7 @@ class Threads:
         self._cores_a_job = cores // self._count
         limit_opencv_threads(self._cores_a_job)
         # A bad setting or model is one error, not one for each file.
-        task.pipeline.load(self._cores_a_job)
+        task.load(self._cores_a_job)
         self._pool = ThreadPoolExecutor(self._count)
 
     def threads(self) -> int:

@@ -52,7 +52,7 @@ def run_batch(pickled_batch: bytes) -> bytes:
             )
         _check_shared_files(batch.checks)
         _tune_process()
-        batch.task.pipeline.load(threads=1)
+        batch.task.load(threads=1)
     except PopoutError as error:
         return pickle.dumps(error)
     started = time.perf_counter()

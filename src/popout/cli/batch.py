@@ -13,13 +13,14 @@ from popout.batch.coco_file import CocoFile
 from popout.batch.destination import Destination
 from popout.batch.jobs import PIPE, Job
 from popout.batch.ledger import Ledger
+from popout.batch.masks import with_masks
 from popout.batch.runner import Threads, Workers, run_all
 from popout.cli.options import BatchOptions
 from popout.cli.report import Report
 from popout.cli.terminal import progress, say
 from popout.errors import SettingError
 from popout.extras import require_extra
-from popout.storage.location import parse_location
+from popout.storage.location import Location, parse_location
 from popout.tasks import Task
 from popout.threads import available_threads
 
@@ -34,8 +35,11 @@ def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: Batch
     with ExitStack() as stack:
         # Before the plan, which may take minutes.
         cluster = _cluster(batch, texts, stack)
-        finder = plan.PhotoFinder(_inputs(texts, paired=task.takes_prior), destination.folder)
+        inputs = _inputs(texts, paired=task.takes_prior)
+        finder = plan.PhotoFinder(inputs, destination.folder)
         items = finder.photos_with_maps() if task.takes_prior else finder.photos()
+        if isinstance(task.masks, Location):
+            items = with_masks(items, inputs, task.masks, task.reading, destination.folder)
         names = plan.stems(items, destination.path.legal_name)
         tags, by_photo = task.tags, task.format is None and destination.folder
         formats = ["jpeg" if by_photo and item.is_jpeg() else task.file_format for item in items]
@@ -61,7 +65,14 @@ def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: Batch
 
         outputs = partial(destination.outputs, force=batch.force, bystanders=finder.bystanders)
         jobs = (
-            Job(task, item.sources, outputs(name, tags, format), batch.as_json, coco is not None)
+            Job(
+                task,
+                item.sources,
+                outputs(name, tags, format),
+                batch.as_json,
+                coco is not None,
+                item.labels,
+            )
             for item, name, format in zip(items, names, formats, strict=True)
         )
         boxes = destination.kind == "nowhere"

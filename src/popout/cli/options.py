@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from inspect import Parameter
+from keyword import iskeyword
 from typing import Annotated, Any
 
 import typer
@@ -57,12 +58,17 @@ def as_parameter(option: Option) -> Parameter:
     elif option.names_a_file:
         kind = str | None
     annotation = Annotated[kind, _typer_option(option)]  # type: ignore[valid-type]
-    return Parameter(option.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+    name = _identifier(option.name)
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _identifier(name: str) -> str:
+    return f"{name}_" if iskeyword(name) else name
 
 
 def parsed(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
     """The values of these options, with each text that names a file made a location."""
-    values = {name: given[name] for name in options}
+    values = {name: given[_identifier(name)] for name in options}
     for name, option in options.items():
         if option.names_a_file and values[name] is not None:
             values[name] = (option.rule.parse or parse_location)(values[name])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from popout.arrays import BoolArray, FloatArray
 from popout.errors import SettingError
@@ -49,13 +50,18 @@ class Object:
         return union([self], self._photo_size)
 
 
-def find_objects(saliency: FloatArray, threshold: float) -> list[Object]:
-    """The pieces above `threshold`, largest first, without specks."""
+def find_objects(
+    saliency: FloatArray, threshold: float, wanted: BoolArray | None = None
+) -> list[Object]:
+    """The pieces above `threshold`, largest first, without specks that hold no `wanted` pixel."""
     mask = saliency > threshold
     labels, areas, boxes = pieces(mask)
     least = max(LEAST_SHARE_OF_LARGEST * areas.max(), LEAST_SHARE_OF_PHOTO * mask.size)
-    objects = []
-    for label in np.argsort(-areas, kind="stable")[: np.count_nonzero(areas >= least)]:
+    counts = areas >= least
+    if wanted is not None:
+        counts[labels[wanted & mask]] = True
+    objects, by_area = [], np.argsort(-areas, kind="stable")
+    for label in by_area[counts[by_area]]:
         box, area = Box(*boxes[label].tolist()), int(areas[label])
         window = np.s_[box.top : box.bottom, box.left : box.right]
         inside = labels[window] == int(label)
@@ -82,14 +88,16 @@ def kept_count(keep: int | str) -> int | None:
     return int(count)
 
 
-def territories(objects: list[Object], size: Size) -> list[BoolArray]:
-    """For each object, the pixels that are nearer to it than to any other."""
-    nearest, least = np.zeros(size[::-1], np.intp), np.full(size[::-1], np.inf, np.float32)
+def nearest(objects: list[Object], size: Size) -> NDArray[np.intp]:
+    """For each pixel, the index of the object that is nearest to it."""
+    owners = np.full(size[::-1], -1)
     for index, piece in enumerate(objects):
-        distance = cv2.distanceTransform((~piece.mask).view(np.uint8), cv2.DIST_L2, 3)
-        nearest[distance < least] = index
-        np.minimum(least, distance, out=least)
-    return [nearest == index for index in range(len(objects))]
+        owners[piece.box.window][piece._within_box] = index
+    _, sources = cv2.distanceTransformWithLabels(
+        (owners < 0).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    # OpenCV numbers the objects' pixels row by row, from 1.
+    return owners[owners >= 0][np.asarray(sources, np.int32) - 1]
 
 
 def only(objects: list[Object], saliency: FloatArray, threshold: float) -> FloatArray:

@@ -9,21 +9,36 @@ from popout.io.photo import Photo, Pixels
 from popout.outputs.cutout import Matting, visible
 from popout.outputs.faces import Faces
 from popout.outputs.framing import Layout, focal_point
-from popout.outputs.objects import Object, find_objects, only, territories, union
+from popout.outputs.geometry import Box
+from popout.outputs.grid import Grid
+from popout.outputs.objects import Object, find_objects, nearest, only, union
+
+
+def centred(saliency: FloatArray, threshold: float) -> FloatArray:
+    """Stretched on each side of the threshold, so that this lies at 1/2."""
+    if threshold == 0.5:
+        return saliency
+    return np.interp(saliency, (0, threshold, 1), (0, 0.5, 1)).astype(np.float32)
 
 
 class Segmentation:
     """Its `working_map` is no larger than the photo, and 0 where that is transparent.
 
+    Pieces with a pixel that the user `wanted` are never taken for specks.
     Threads may share it: at worst two of them compute the same thing.
     """
 
     def __init__(
-        self, photo: Photo, working_map: FloatArray, threshold: float, matting: Matting
+        self,
+        photo: Photo,
+        working_map: FloatArray,
+        threshold: float,
+        matting: Matting | None = None,
+        wanted: BoolArray | None = None,
     ) -> None:
         self.photo, self.threshold, self.matting = photo, threshold, matting
         self.working_size: Size = working_map.shape[1], working_map.shape[0]
-        self._unmasked_map = working_map
+        self._unmasked_map, self.wanted = working_map, wanted
         self.working_map = self._visible(working_map)
         self._pieces: list[Object] | None = None
         self._objects: list[Object] | None = None
@@ -36,10 +51,14 @@ class Segmentation:
         return saliency * (resized(self.photo.alpha, size) > 0)
 
     def centred_map(self) -> FloatArray:
-        """The working map, stretched on each side of the threshold so that this lies at 1/2."""
-        if self.threshold == 0.5:
-            return self.working_map
-        return np.interp(self.working_map, (0, self.threshold, 1), (0, 0.5, 1)).astype(np.float32)
+        return centred(self.working_map, self.threshold)
+
+    def view(self, grid: Grid) -> FloatArray:
+        """The map of a part of the photo, quickly. Callers must not change it."""
+        return grid.taken(self._unmasked_map, Box(0, 0, *self.photo.size))
+
+    def wanted_at(self, size: Size) -> BoolArray | None:
+        return None if self.wanted is None else resized(self.wanted * np.uint8(255), size) > 0
 
     def full_map(self) -> FloatArray:
         """It is not kept, since it would stay in memory beside a cut-out."""
@@ -48,7 +67,7 @@ class Segmentation:
     def pieces(self) -> list[Object]:
         """The objects of the working map."""
         if self._pieces is None:
-            self._pieces = find_objects(self.working_map, self.threshold)
+            self._pieces = find_objects(self.working_map, self.threshold, self.wanted)
         return self._pieces
 
     def objects(self) -> list[Object]:
@@ -56,7 +75,8 @@ class Segmentation:
         if self.working_size == self.photo.size or not self.pieces():
             return self.pieces()
         if self._objects is None:
-            self._objects = find_objects(self.full_map(), self.threshold)
+            wanted = self.wanted_at(self.photo.size)
+            self._objects = find_objects(self.full_map(), self.threshold, wanted)
         return self._objects
 
     def working_mask(self) -> BoolArray:
@@ -69,7 +89,7 @@ class Segmentation:
         return self._matte
 
     def _new_matte(self, pixels: Pixels | None) -> UInt8Array:
-        if not self.pieces():
+        if not (self.pieces() and self.matting):
             return np.zeros(self.photo.size[::-1], np.uint8)
         return self.matting(self.photo.analysed(pixels), self.centred_map())
 
@@ -79,12 +99,14 @@ class Segmentation:
 
     def largest(self, count: int) -> "Segmentation":
         """Only so many of the objects, of which there must be one."""
-        own = territories(self.pieces(), self.working_size)[:count]
-        return _Part(self, self.pieces()[:count], np.any(own, axis=0))
+        owners = nearest(self.pieces(), self.working_size)
+        return _Part(self, self.pieces()[:count], owners < count)
 
     def split(self) -> list["Segmentation"]:
-        own = territories(self.pieces(), self.working_size)
-        return [_Part(self, [piece], part) for piece, part in zip(self.pieces(), own, strict=True)]
+        if not self.pieces():
+            return []
+        owners = nearest(self.pieces(), self.working_size)
+        return [_Part(self, [piece], owners == index) for index, piece in enumerate(self.pieces())]
 
     def focus(self) -> tuple[int, int]:
         largest = union(self.pieces()[:1], self.working_size)
@@ -101,8 +123,13 @@ class _Part(Segmentation):
 
     def __init__(self, whole: Segmentation, pieces: list[Object], territory: BoolArray) -> None:
         own = only(pieces, whole.working_map, whole.threshold)
-        super().__init__(whole.photo, own, whole.threshold, whole.matting)
+        super().__init__(whole.photo, own, whole.threshold, wanted=whole.wanted)
         self._whole, self._territory = whole, territory
+
+    def full_map(self) -> FloatArray:
+        """Cut from the whole's too, which may be finer than its working map."""
+        own = resized((self.working_map > 0) * np.uint8(255), self.photo.size)
+        return self._whole.full_map() * (own > 0)
 
     def _new_matte(self, pixels: Pixels | None) -> UInt8Array:
         within = resized(self._territory * np.uint8(255), self.photo.size) > 127

@@ -2,18 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from popout.errors import SettingError
 from popout.io.defaults import DEFAULT_QUALITY
 from popout.parameters import parameter
+from popout.storage.location import Location
 from popout.tasks.options import Options
 from popout.tasks.pipeline_config import PipelineConfig, RefinementConfig
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from popout.io.labels import Reading
+    from popout.io.masks import Labels
     from popout.io.photo import Source
     from popout.result import Subject
 
@@ -39,6 +42,40 @@ class Task(Options, ABC):
     keeps_jpeg: ClassVar[bool] = False
     """Whether a JPEG gives JPEGs when no format is named."""
 
+    at: tuple[str, ...] = parameter(
+        (),
+        "Take only the object at this point, in pixels or percent: 410,620 or 50%,40%.",
+        metavar="X,Y",
+    )
+    box: str | None = parameter(
+        None, "Take only the object in this box, in pixels or percent.", metavar="L,T,R,B"
+    )
+    add: tuple[str, ...] = parameter((), "Add the part at this point.", metavar="X,Y")
+    remove: tuple[str, ...] = parameter((), "Remove the part at this point.", metavar="X,Y")
+    masks: Location | bytes | None = parameter(
+        None,
+        "Take the subject from a mask instead of looking for it. A command also takes a folder of "
+        "masks named like the photos, or annotations.",
+        metavar="FILE|FOLDER",
+    )
+    classes: tuple[str, ...] = parameter(
+        (),
+        "The class in the masks that is the subject: its name, its number, or its colour as R,G,B. "
+        "By default everything but the background.",
+        name="class",
+        metavar="NAME|NUMBER",
+    )
+    mask_orientation: str | None = parameter(
+        None,
+        "Whether masks were drawn after or before EXIF turned their photos. Needed only where the "
+        "sizes do not show it.",
+        choices=("upright", "stored"),
+    )
+    strokes: Location | bytes | None = parameter(
+        None,
+        "A picture of brush strokes: white adds, black removes, and transparent changes nothing.",
+        metavar="FILE",
+    )
     keep: str = parameter(
         "all",
         "Which of the subject's objects to keep: `all`, the `largest`, or with N the N largest.",
@@ -59,8 +96,37 @@ class Task(Options, ABC):
 
         super().__post_init__()
         kept_count(self.keep)
+        self._check_choice()
         if self.file_format == "jpeg" and self.transparent:
             raise SettingError(NO_ALPHA_IN_JPEG)
+
+    def _check_choice(self) -> None:
+        from popout.pointing.coordinates import parsed_box, parsed_points
+
+        for point in (*self.at, *self.add, *self.remove):
+            parsed_points(point)
+        if self.box is not None:
+            parsed_box(self.box)
+        if self.masks is None and (self.classes or self.mask_orientation):
+            raise SettingError("--class and --mask-orientation say how to read --masks")
+        if isinstance(self.strokes, Location) and not self.strokes.is_file():
+            raise SettingError(f"{self.strokes}: is not a picture of strokes")
+
+    @property
+    def reading(self) -> "Reading":
+        """Of the masks."""
+        from popout.io.labels import Reading
+
+        return Reading.of(self.classes, self.mask_orientation)
+
+    @property
+    def needs_pointing(self) -> bool:
+        """Whether it needs SAM, which may have to be downloaded."""
+        return bool(self.at or self.box or self.add or self.remove)
+
+    def files(self) -> list[Location]:
+        """Without the masks, of which each photo's job watches only its own."""
+        return [file for file in super().files() if file is not self.masks]
 
     @property
     def file_format(self) -> str:
@@ -87,14 +153,46 @@ class Task(Options, ABC):
         """The options that set a picture's width and height, which a server must limit."""
         return {}
 
-    def detected(self, sources: "Sequence[Source]", threads: int) -> "Subject":
-        """What the pipeline finds. `sources` are the photo, and its map if the task takes one."""
-        return self.pipeline.load(threads)(*sources)
+    def load(self, threads: int) -> None:
+        """Whatever it needs, so that a missing network is one error and not one for each photo."""
+        if self.masks is None:
+            self.pipeline.load(threads)
+        if self.needs_pointing:
+            from popout.networks.sam import load_sam
+
+            load_sam(self.pipeline.hardware(threads))
+
+    def detected(
+        self, sources: "Sequence[Source]", threads: int, labels: "Labels | None" = None
+    ) -> "Subject":
+        """What the pipeline finds, or what the masks mark.
+
+        `sources` are the photo, and then its map if the task takes one, or the masks of `labels`.
+        """
+        if self.masks is None:
+            return self.pipeline.load(threads)(*sources)
+        from popout.io.fetch import fetched
+        from popout.io.pairing import by_position
+        from popout.pipeline import masked
+
+        photo, *masks = sources
+        limit = self.pipeline.max_megapixels
+        if labels is None:
+            (labels,) = by_position([fetched(self.masks, limit)], self.reading)
+        else:
+            labels = replace(labels, sources=tuple(masks))
+        return masked(photo, labels, self.pipeline.hardware(threads), limit)
 
     def chosen(self, subject: "Subject") -> "Subject":
         """What the user's options make of the `detected` subject, which does not change."""
+        from popout.io.fetch import fetched
         from popout.outputs.objects import kept_count
 
+        if self.at or self.box:
+            subject = subject.select(self.at, self.box)
+        subject = subject.edit(self.add, self.remove)
+        if self.strokes is not None:
+            subject = subject.paint(fetched(self.strokes, self.pipeline.max_megapixels))
         return subject.keep(kept_count(self.keep) or "all")
 
     @abstractmethod

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from popout.errors import SettingError
 from popout.parameters import parameter
 from popout.tasks.base import Task
+from popout.tasks.options import Option
 from popout.tasks.pipeline_config import RefinementConfig
 
 if TYPE_CHECKING:
@@ -49,3 +50,9 @@ class Refine(Detect):
     takes_prior = True
 
     pipeline: RefinementConfig = field(default_factory=RefinementConfig)
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        """Without those of masks, which would leave nothing to refine."""
+        of_masks = ("masks", "class", "mask_orientation")
+        return {name: each for name, each in super().options().items() if name not in of_masks}

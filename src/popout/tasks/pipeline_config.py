@@ -14,6 +14,7 @@ from popout.tasks.options import Options
 
 if TYPE_CHECKING:
     from popout.learning.model import Model
+    from popout.networks.hardware import Hardware
     from popout.result import Subject
 
 
@@ -40,6 +41,12 @@ class RefinementConfig(Options):
     def load(self, threads: int) -> "Callable[..., Subject]":
         """Once in each process, and again if a file that it names changes."""
         return _loaded(self, threads, tuple(file.stamp() for file in self.files()))
+
+    def hardware(self, threads: int) -> "Hardware":
+        """That of the pipeline which `load` gives."""
+        from popout.networks.hardware import Hardware
+
+        return Hardware.claimed(self._arguments().get("device", "cpu"), threads)
 
     def _arguments(self) -> dict[str, Any]:
         named = {name: value for name, value in vars(self).items() if name != "settings"}

@@ -1,0 +1,55 @@
+"""Small operations on masks."""
+
+import cv2
+import numpy as np
+
+from popout.arrays import BoolArray, FloatArray, UInt8Array
+from popout.features.maps import disc, resized
+from popout.io.limits import Size
+
+Index = tuple[int, int]
+"""A row and a column."""
+
+
+def from_levels(levels: UInt8Array) -> FloatArray:
+    return np.divide(levels, 255, dtype=np.float32)
+
+
+def grown(mask: BoolArray, radius: int) -> BoolArray:
+    return np.asarray(cv2.dilate(mask.view(np.uint8), disc(radius))).view(bool)
+
+
+def broad(mask: BoolArray, radius: int) -> BoolArray:
+    """Without the parts that no disc of this radius fits into."""
+    return grown(~grown(~mask, radius), radius)
+
+
+def distance_to(mask: BoolArray) -> FloatArray:
+    return np.asarray(cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3), np.float32)
+
+
+def piece_at(mask: BoolArray, index: Index) -> BoolArray:
+    """The connected piece that holds a pixel, or nothing."""
+    if not mask[index]:
+        return np.zeros_like(mask)
+    filled = mask.astype(np.uint8)
+    cv2.floodFill(filled, None, index[::-1], 2, flags=8)
+    return filled == 2
+
+
+def pieces_touching(mask: BoolArray, anchors: BoolArray) -> BoolArray:
+    count, labelled = cv2.connectedComponents(mask.view(np.uint8))
+    labels = np.asarray(labelled, np.int32)
+    kept = np.zeros(count, bool)
+    kept[labels[anchors & mask]] = True
+    return kept[labels]
+
+
+def shrunk_whole(levels: UInt8Array, size: Size) -> UInt8Array:
+    """Resized, but a line or a speck that averaging would lose stays just above half."""
+    small = resized(levels, size)
+    if levels.shape[1] <= size[0] and levels.shape[0] <= size[1]:
+        return small
+    solid = cv2.threshold(levels, 127, 255, cv2.THRESH_BINARY)[1]
+    touched = cv2.resize(solid, size, interpolation=cv2.INTER_AREA) > 0
+    return np.where(touched & ~grown(small > 127, 2), np.uint8(128), small)
