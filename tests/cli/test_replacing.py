@@ -184,30 +184,38 @@ def test_new_weights_under_the_same_version_redo_the_work(popout, varied, monkey
 
 
 @pytest.fixture
-def first_ledger(popout):
+def first_ledger(popout, monkeypatch):
     """`in`, and the `in/out` that `cutout in -o in/out -m ft` of the first release wrote.
 
-    Never regenerate it. Gives the photos' real paths and stamps at that time, which a clone loses.
+    Never regenerate it. The photos get their paths and stamps of that time, which a clone loses.
     """
     shutil.copytree(FIRST_LEDGER / "in", "in")
     stamps = json.loads((FIRST_LEDGER / "stamps.json").read_text())
     for name, (_, stamp) in stamps.items():
         os.utime(name, ns=(stamp[1], stamp[1]))
-    return {name: (path, tuple(stamp)) for name, (path, stamp) in stamps.items()}
+    then = {name: [(path, tuple(stamp))] for name, (path, stamp) in stamps.items()}
+    now = jobs.Job.source_states
+    monkeypatch.setattr(jobs.Job, "source_states", lambda job: then.get(job.name) or now(job))
 
 
 def test_the_first_ledgers_outputs_are_passed_over_and_replaced(first_ledger, popout):
     assert len(popout("detect in --json").records) == 2
     Path("in/out/b.png").write_bytes(b"retouched")
-    assert popout("cutout in -o in/out --trim --json").statuses == ["done", "failed"]
+    assert popout("cutout in -o in/out --method ft --trim --json").statuses == ["done", "failed"]
     assert Path("in/out/b.png").read_bytes() == b"retouched"
-    assert popout("cutout in -o in/out --trim --json").statuses == ["skipped", "failed"]
+    assert popout("cutout in -o in/out --method ft --trim --json").statuses == ["skipped", "failed"]
 
 
-def test_the_first_ledgers_photos_are_known_when_results_change(first_ledger, popout, monkeypatch):
-    monkeypatch.setattr(jobs.Job, "source_states", lambda job: [first_ledger[job.name]])
+def test_the_first_ledgers_photos_are_known_when_results_change(first_ledger, popout):
     line = "cutout in -o in/out --method ft --set blur=9 --background white --json"
     assert popout(line).statuses == ["done", "done"]
+
+
+def test_the_first_ledgers_results_are_kept_if_their_photo_has_moved(first_ledger, popout):
+    Path("moved").mkdir()
+    Path("in/a.png").rename("moved/a.png")
+    (record,) = popout("cutout moved -o in/out --method ft --json").records
+    assert record["error"].endswith("is not known to come from this photo; --force replaces it")
 
 
 def test_the_first_ledgers_results_are_safe_from_namesakes(first_ledger, popout):

@@ -1,8 +1,8 @@
 """Reading the first format of the ledger, which noted neither checksums nor photos.
 
 A line holds a job's key, a key for each output, and the facts of `--json`. An output's key shows
-that popout wrote the file and that it is unchanged. Its photo is known in either of two ways: by
-making the job's key again, or by finding the same facts again.
+that popout wrote the file and that it is unchanged. Its photo is known by making the job's key
+again.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,13 +14,11 @@ from typing import TYPE_CHECKING, Any
 from popout.batch.fingerprints import digest
 from popout.storage.entries import Stamp
 from popout.storage.location import Location
-from popout.storage.writing import Output
 from popout.tasks import Task
 from popout.tasks.pipeline_config import parsed_settings
 
 if TYPE_CHECKING:
     from popout.batch.jobs import Job
-    from popout.result import Subject
 
 _VERSION = "0.1.0.dev0"
 _FILES = ("background", "model")
@@ -53,25 +51,6 @@ _CLASSES = {name: make_dataclass(name, fields) for name, fields in _FIELDS.items
 
 def output_key(name: str, stamp: Stamp | None) -> str:
     return digest(name, (stamp or ())[:2])
-
-
-def marks_in(facts: Mapping[str, Any]) -> tuple[str, ...]:
-    """A mark of the photo, which holds while the method gives the very same result."""
-    found = facts.get("found")
-    return (digest(facts["size"], facts["confidence"], facts["focus"]),) if found else ()
-
-
-def marks_of(subject: "Subject", outputs: Sequence[Output]) -> tuple[str, ...]:
-    """The mark that the facts of that time would give, when the focus did not follow faces.
-
-    It costs a pass of a network, so it is made only if a receipt of this format asks for it.
-    """
-    receipts = (receipt for output in outputs for receipt in output.receipts)
-    if not any(isinstance(receipt.content, tuple) and receipt.photo for receipt in receipts):
-        return ()
-    facts = {"found": subject.found, "confidence": round(subject.confidence, 3)}
-    size, focus = subject.photo.size, subject.segmentation.focus()
-    return marks_in({**facts, "size": [*size], "focus": [*focus]})
 
 
 def job_keys(job: "Job", output_keys: Sequence[str]) -> Iterator[str]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any, Literal
 
-from popout.batch import first_ledger
 from popout.batch.fingerprints import photo_marks
 from popout.errors import explained
 from popout.io.annotations.coco import entry_of
@@ -92,9 +91,7 @@ def run(job: Job, threads: int = 1) -> Record:
         encoded = task.encoded(subject, planned)
         outputs, files = job.outputs[: len(encoded)], job.files[: len(encoded)]
         marks = photo_marks(job.sources[0], sources[0])
-        written = write_outputs(
-            outputs, encoded, [*marks, *first_ledger.marks_of(subject, outputs)]
-        )
+        written = write_outputs(outputs, encoded, marks)
         return Record(job.name, "done", files, facts, written=(*written,), photo_marks=marks)
     except Exception as error:
         cause = explained(error).removeprefix("image: " if job.name == PIPE else f"{job.name}: ")

@@ -171,11 +171,10 @@ class Ledger:
     def _with_receipts(self, output: Output, job: Job) -> Output:
         file = output.location
         receipts = [Receipt(checksum, photo) for checksum, _, photo in self._writings(file)]
-        if notes := self._found(self._first_format_key(file)):
+        if self._first_format_key(file) in self._offsets:
             keys = first_ledger.job_keys(job, [*map(self._first_format_key, job.files)])
             proven = any(key in self._offsets for key in keys)
-            photo = None if proven else first_ledger.marks_in(notes[-1])
-            receipts.append(Receipt((file.stamp() or ())[:2], photo))
+            receipts.append(Receipt((file.stamp() or ())[:2], None if proven else ()))
         return replace(output, receipts=tuple(receipts))
 
     def add(self, inputs: str, job: Job, record: Record) -> None:
