@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from popout import Pipeline, SettingError, Subject
 from popout.detectors import detector_class, method_names
-from popout.io.encode import EXTENSIONS, format_named
+from popout.io.output_formats import FORMATS, format_named
 from popout.io.photo import Photo
 from popout.outputs.geometry import pixel_size
 from popout.parameters import PRESETS
@@ -101,7 +101,7 @@ def test_any_background(subject, tmp_path_factory, background):
 @given(TEXT)
 def test_any_format(name):
     with refused_or_valid():
-        assert format_named(name) in EXTENSIONS
+        assert format_named(name) in FORMATS
 
 
 OWNERS = [*map(detector_class, method_names()), *map(refiner_class, PRESETS)]

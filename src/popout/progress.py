@@ -7,6 +7,12 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 """Given a step's name and its number of items, gives a function to call after each item."""
+OnFrame = Callable[[str, int, int], None]
+"""Is told a step of the work on a clip, the frames done and their total. Raising stops it."""
+
+
+def unwatched(step: str, done: int, total: int) -> None:
+    pass
 
 
 def silent(step: str, total: int) -> AbstractContextManager[Callable[[], None]]:

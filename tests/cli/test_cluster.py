@@ -26,7 +26,7 @@ def dask_setup(worker):
         return load(**options)
 
     run, load = batches.run, pipeline.Pipeline
-    batches.run = lambda job, threads: os._exit(1) if "poison" in job.name else run(job, threads)
+    batches.run = lambda job, *more: os._exit(1) if "poison" in job.name else run(job, *more)
     pipeline.Pipeline = noted
 """
 

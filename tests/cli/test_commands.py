@@ -149,7 +149,7 @@ def test_pipes(popout, photos):
         ("detect in -o out.png", "need a folder"),
         ("detect in -o -", "one photo"),
         ("detect in/a.jpg -o - --json", "standard output"),
-        ("detect in/a.jpg -o out.gif", "cannot write 'gif'"),
+        ("detect in/a.jpg -o out.bmp", "cannot write 'bmp'"),
         ("detect in/a.jpg -o out.png --format webp", "contradicts"),
         ("detect in/a.jpg -o out.png --max-megapixels 0.01", "limit of 0.01 megapixels"),
         ("detect absent.jpg -o out.png", "absent.jpg: No such file"),

@@ -129,7 +129,7 @@ def test_accept_chooses_between_json_and_a_picture(accept, expected):
         ("detect", {"mask": "perhaps"}, "mask: "),
         ("detect", {"mask": True, "overlay": True}, "choose one of mask and overlay"),
         ("detect", {"method": ["ft", "lc"]}, "method is given 2 times"),
-        ("detect", {"format": "gif"}, "cannot write 'gif'"),
+        ("detect", {"format": "bmp"}, "cannot write 'bmp'"),
         ("detect", {"set": "max_megapixels=1000"}, "not a parameter"),
         ("detect", {"max_megapixels": "1000"}, "max_megapixels is no field"),
         ("detect?method=ft", {}, "fields of the form"),

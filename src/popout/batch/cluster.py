@@ -2,7 +2,9 @@
 
 import logging
 import math
+import os
 import pickle
+import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +15,7 @@ from distributed import CancelledError, Client, Future, KilledWorker
 
 from popout.batch.fingerprints import installation
 from popout.batch.jobs import Job, Record
-from popout.batch.runner import Awaited, OnRecord
+from popout.batch.runner import Awaited, OnRecord, Watcher
 from popout.batch.worker import BatchResult, JobBatch, SharedFileCheck
 from popout.errors import PopoutError
 from popout.storage.entries import temporary_name
@@ -59,7 +61,7 @@ class Cluster:
 
     def __init__(self, address: str, tell: Callable[[str], None]) -> None:
         self._address, self._tell = address, tell
-        self._version = version("popout")
+        self._version, self._topic = version("popout"), f"popout-{secrets.token_hex(8)}"
         self._checks: tuple[SharedFileCheck, ...] = ()
         self._probe: Location | None = None
         self._running: set[Future] = set()
@@ -74,12 +76,20 @@ class Cluster:
             cause = "nothing answers there" if isinstance(error, OSError) else repr(error)
             raise PopoutError(f"{address}: cannot reach a Dask scheduler: {cause}") from error
 
-    def prepare(self, task: Task, inputs: Sequence[Location], job_count: int) -> None:
+    def prepare(
+        self, task: Task, inputs: Sequence[Location], job_count: int, watcher: Watcher
+    ) -> None:
         """Tries the task on one worker. Every worker will have to see the files among `inputs`."""
         self._task, self._jobs_left = task.absolute(), job_count
         for file in [*inputs, *task.files()]:
             self._require_shared(file, stands_for=file)
+
+        def told(event: tuple[float, tuple[bytes, str, int, int]]) -> None:
+            name, step, done, total = event[1]
+            watcher(os.fsdecode(name), step, done, total)
+
         with self._reported():
+            self._client.subscribe_topic(self._topic, told)
             self._result(self._sent([]))
 
     def share(self, folder: Location) -> None:
@@ -131,9 +141,8 @@ class Cluster:
             return Record(job.name, "failed", error=f"{job.name}: {cause}")
 
     def _sent(self, jobs: list[Job]) -> Future:
-        batch = JobBatch(
-            installation(), self._task, self._checks, [job.absolute(self._task) for job in jobs]
-        )
+        absolute, names = [job.absolute(self._task) for job in jobs], [job.name for job in jobs]
+        batch = JobBatch(installation(), self._task, self._checks, absolute, names, self._topic)
         future = self._client.submit(_entry_point(), self._version, pickle.dumps(batch), pure=False)
         self._running.add(future)
         return future

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Container, Hashable
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Literal
 
 from popout.batch.jobs import PIPE
 from popout.errors import SettingError
-from popout.io.encode import EXTENSIONS, format_named, format_of
 from popout.io.formats import extensions
+from popout.io.output_formats import FORMATS, VIDEO_SUFFIXES, format_named, format_of
 from popout.storage.local import LocalPath
 from popout.storage.location import Location, parse_location
 from popout.storage.writing import Output
@@ -37,11 +36,11 @@ class Destination:
         if output.endswith(("/", os.sep)) or path.is_folder() or not path.suffix:
             return cls("folder", path, asked)
         if not one_photo:
-            if path.suffix.lower() in extensions():
+            if path.suffix.lower() in (*extensions(), *VIDEO_SUFFIXES):
                 raise SettingError(f"{path}: several photos or a folder need a folder for -o")
             return cls("folder", path, asked)
         try:
-            named = format_of(PurePath(path.name))
+            named = format_of(path.name)
         except SettingError as error:
             raise SettingError(f"{path}: {error} (end a folder's name with /)") from None
         if asked not in (None, named):
@@ -61,7 +60,7 @@ class Destination:
         if self.kind == "pipe" and len(tags) > 1:
             raise SettingError("-o - takes one picture: give one --aspect, and no --split")
         if self.kind == "folder":
-            return tuple(self.path / f"{stem}{tag}.{EXTENSIONS[format]}" for tag in tags)
+            return tuple(self.path / f"{stem}{tag}.{FORMATS[format].extension}" for tag in tags)
         if self.kind != "file":
             return ()
         if len(tags) == 1:

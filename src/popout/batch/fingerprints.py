@@ -12,6 +12,7 @@ from typing import BinaryIO
 from PIL import ExifTags, Image
 
 from popout.io.formats import opened
+from popout.storage.entries import checksum
 from popout.storage.local import LocalPath
 from popout.storage.location import Location
 
@@ -34,18 +35,20 @@ def installation() -> str:
     return digest(version("popout"), sorted(checksums))
 
 
-def photo_marks(source: Location | bytes, content: Path | bytes) -> tuple[str, ...]:
+def photo_marks(
+    source: Location | bytes, content: Path | bytes, taken: str | None = None
+) -> tuple[str, ...]:
     """Two files that share a mark are the same photo. `content` is what was read from `source`.
 
     A moved photo keeps its bytes. An edited one keeps its address and the time when it was taken;
-    its namesake on the next memory card has only the address.
+    its namesake on the next memory card has only the address. A video brings its `taken`.
     """
-    if isinstance(content, Path) and not content.is_file():
-        return ()  # A pipe cannot be read again.
+    if isinstance(source, LocalPath) and not source.is_file():
+        return ()  # A pipe brings another photo each time.
     with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as file:
-        marks = [digest(hashlib.file_digest(file, "sha256").hexdigest())]
+        marks = [digest(checksum(file))]
         if not isinstance(source, bytes):
-            marks.append(digest(source.address(), _time_taken(file)))
+            marks.append(digest(source.address(), taken or _time_taken(file)))
     return tuple(marks)
 
 

@@ -1,15 +1,16 @@
 """One photo's work. A job holds paths and settings, so any executor can run it anywhere."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from pathlib import PurePath
 from typing import Any, Literal
 
 from popout.batch.fingerprints import photo_marks
 from popout.errors import explained
 from popout.io.annotations.coco import entry_of
-from popout.io.encode import format_of
-from popout.io.fetch import fetched
+from popout.io.fetch import at_hand
 from popout.io.masks import Labels
+from popout.io.output_formats import format_of
+from popout.progress import OnFrame, unwatched
 from popout.storage.location import Location
 from popout.storage.writing import Output, Written, write_outputs
 from popout.tasks.base import Facts, Task
@@ -39,6 +40,13 @@ class Job:
     @property
     def files(self) -> tuple[Location, ...]:
         return tuple(output.location for output in self.outputs or ())
+
+    @property
+    def format(self) -> str | None:
+        """None if it is left to the input, as it can be for standard output."""
+        if self.files and not self.task.format:
+            return format_of(self.files[0].name)
+        return self.task.format and self.task.file_format
 
     def source_states(self) -> list[object]:
         """What changes when a source does."""
@@ -74,12 +82,18 @@ class Record:
         }
 
 
-def run(job: Job, threads: int = 1) -> Record:
+def run(job: Job, threads: int = 1, on_frame: OnFrame = unwatched) -> Record:
     """Does not raise: one bad file must not stop the others."""
     task, facts = job.task, {}
     try:
-        sources = [fetched(each, task.pipeline.max_megapixels) for each in job.sources]
-        subject = task.chosen(task.detected(sources, threads, job.labels))
+        with ExitStack() as downloads:
+            limit = task.pipeline.max_megapixels
+            sources = [downloads.enter_context(at_hand(each, limit)) for each in job.sources]
+            if task.takes_frames(sources[0], job.format):
+                from popout.batch.clips import run_clip
+
+                return run_clip(job, sources, threads, on_frame)
+            subject = task.chosen(task.detected(sources, threads, job.labels))
         facts = task.facts(subject, with_faces=job.as_json)
         if job.as_coco:
             facts[COCO] = [entry_of(one.mask, one.box, one.score) for one in subject.objects]
@@ -87,8 +101,7 @@ def run(job: Job, threads: int = 1) -> Record:
             return Record(job.name, "done", facts=facts)
         if job.outputs is None:
             return Record(job.name, "done", facts=facts, picture=task.encoded(subject)[0])
-        planned = None if task.format else format_of(PurePath(job.files[0].name))
-        encoded = task.encoded(subject, planned)
+        encoded = task.encoded(subject, job.format)
         outputs, files = job.outputs[: len(encoded)], job.files[: len(encoded)]
         marks = photo_marks(job.sources[0], sources[0])
         written = write_outputs(outputs, encoded, marks)

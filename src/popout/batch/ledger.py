@@ -15,6 +15,7 @@ from popout.batch import first_ledger
 from popout.batch.fingerprints import digest, installation
 from popout.batch.jobs import Job, Record
 from popout.errors import PopoutError
+from popout.io.output_formats import VIDEO_SUFFIXES
 from popout.storage.entries import Stamp
 from popout.storage.location import Location, name_within
 from popout.storage.writing import Output, Receipt
@@ -152,7 +153,8 @@ class Ledger:
         writings, version = self._writings(file), (file.stamp() or ())[:2]
         if version and any(stamp == version for _, stamp, _ in writings):
             return True
-        return bool(writings) and file.checksum() in {checksum for checksum, _, _ in writings}
+        sums = {checksum for checksum, _, _ in writings}
+        return bool(sums) and file.checksum(large=file.suffix in VIDEO_SUFFIXES) in sums
 
     def finished(self, inputs: str, job: Job) -> Record | None:
         """The job's record, if its outputs are still those that these inputs gave."""
@@ -200,7 +202,10 @@ class Ledger:
 
 def settings_digest(task: Task) -> str:
     """Of all that decides a job's outputs, besides its own photo."""
-    return digest(installation(), task, [(file.address(), file.stamp()) for file in task.files()])
+    unformatted = replace(task, format=None)  # The outputs' names tell the format.
+    return digest(
+        installation(), unformatted, [(file.address(), file.stamp()) for file in task.files()]
+    )
 
 
 def inputs_digest(settings: str, job: Job) -> str:

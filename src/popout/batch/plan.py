@@ -7,21 +7,26 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import takewhile
-from pathlib import Path
+from functools import partial
+from itertools import compress, takewhile
 from typing import NamedTuple
 
 from popout.batch.ledger import FILE_NAME, Ledger
 from popout.errors import InputError, PopoutError, SettingError
+from popout.io.clips import is_video, start_of
 from popout.io.folders import Omission, scan
+from popout.io.formats import extensions
 from popout.io.masks import Labels
+from popout.io.output_formats import FORMATS, VIDEO_SUFFIXES
 from popout.io.pairing import pair_places
+from popout.storage.entries import checksum
 from popout.storage.location import Compact, Location, as_location, compact, name_within
-from popout.storage.writing import checksum
+from popout.tasks import Task
 
 Input = Location | bytes
 """Bytes came from standard input."""
 _JPEG_START = b"\xff\xd8\xff"
+_JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif")
 
 
 class Item(NamedTuple):
@@ -30,10 +35,14 @@ class Item(NamedTuple):
     stored: tuple[Compact | bytes, ...]
     labels: Labels | None = None
     """How to read the other sources, if they are masks."""
+    scanned: bool = False
+    """Whether it was found in a folder, and not named outright."""
 
     @classmethod
-    def of(cls, name: str, *sources: Input) -> "Item":
-        return cls(name, tuple(s if isinstance(s, bytes) else compact(s) for s in sources))
+    def of(cls, name: str, *sources: Input, scanned: bool = False) -> "Item":
+        return cls(
+            name, tuple(s if isinstance(s, bytes) else compact(s) for s in sources), scanned=scanned
+        )
 
     @property
     def sources(self) -> tuple[Input, ...]:
@@ -44,26 +53,36 @@ class Item(NamedTuple):
     def files(self) -> list[Location]:
         return [source for source in self.sources if not isinstance(source, bytes)]
 
-    def is_jpeg(self) -> bool:
-        """By its first bytes or, where those would take a request or empty a pipe, by its name."""
-        photo = self.sources[0]
-        if isinstance(photo, bytes):
-            return photo.startswith(_JPEG_START)
-        with suppress(OSError):  # Its job will tell why it cannot be read.
-            if isinstance(photo, Path) and photo.is_file():
-                with photo.open("rb", buffering=0) as file:
-                    return file.read(len(_JPEG_START)) == _JPEG_START
-        return photo.suffix.lower() in (".jpg", ".jpeg", ".jpe", ".jfif")
+    def format(self, task: Task) -> str:
+        """Of its outputs in a folder. An animation gives a PNG too, which then moves.
+
+        The first bytes decide or, where those would take a request or empty a pipe, the name.
+        """
+        suffix = posixpath.splitext(self.name)[1].lower()
+        named_like_video = suffix in VIDEO_SUFFIXES
+        if task.format or (self.scanned and not (named_like_video or task.keeps_jpeg)):
+            return task.file_format
+        start = start_of(self.sources[0])
+        if (named_like_video or not self.scanned) and (
+            is_video(start) if start else named_like_video
+        ):
+            return task.video_format(self.name)
+        is_jpeg = start.startswith(_JPEG_START) if start else suffix in _JPEG_SUFFIXES
+        return "jpeg" if is_jpeg and task.keeps_jpeg else task.file_format
 
 
 class PhotoFinder:
     """Finds the photos among `inputs`, for a run that writes into the folder `output`."""
 
-    def __init__(self, inputs: Sequence[Input], output: Location | None) -> None:
+    def __init__(
+        self, inputs: Sequence[Input], output: Location | None, *, videos: bool = False
+    ) -> None:
         self.omissions: list[Omission] = []
         self.bystanders: set[Hashable] = set()
         """The user's pictures in an output folder that lies in an input folder."""
-        self._inputs, self._output = inputs, output
+        self._inputs = inputs
+        suffixes = {*extensions(), *(VIDEO_SUFFIXES if videos else ())}
+        self._scan = partial(scan, omitted=self.omissions.append, suffixes=suffixes)
         self._output_identity = output and output.identity()
         folders = [each for each in inputs if not isinstance(each, bytes) and each.is_folder()]
         self._roots = {folder.identity() for folder in folders}
@@ -90,10 +109,12 @@ class PhotoFinder:
             yield Item.of(_name_of(given), given)
             return
         path = None
-        for path in scan(given, self._passes_over, self.omissions.append):
-            yield Item.of(name_within(given, path).as_posix(), path)
+        for path in self._scan(given, self._passes_over):
+            yield Item.of(name_within(given, path).as_posix(), path, scanned=True)
         if path is None:
             others = f" that can be read ({self.omissions[-1].path})" if self.omissions else ""
+            unasked = scan(given, self._passes_over, lambda _: None, suffixes=VIDEO_SUFFIXES)
+            others += "; --videos takes its videos" * (next(unasked, None) is not None)
             raise InputError(f"{given}: holds no pictures{others}")
 
     def photos_with_maps(self) -> list[Item]:
@@ -121,7 +142,7 @@ class PhotoFinder:
     def _set_aside(self, output: Location) -> None:
         self._is_output(output)
         ledgers = self._ledgers.get(output, ())
-        for file in scan(output, self._is_output_or_root, self.omissions.append):
+        for file in self._scan(output, self._is_output_or_root):
             self.omissions.append(Omission(str(file), "lies in the output folder"))
             if not any(ledger.knows(file) for ledger in ledgers):
                 self.bystanders.add(file.identity())
@@ -139,6 +160,18 @@ def _ledger_in(folder: Location) -> tuple[Ledger, ...]:
         if (folder / FILE_NAME).is_file():
             return (Ledger(folder),)
     return ()
+
+
+def output_stems(
+    items: Sequence[Item], formats: Sequence[str], legal: Callable[[str], str]
+) -> list[str]:
+    """Videos are named apart, so that a phone's IMG_1.MOV renames nothing of its IMG_1.HEIC."""
+    as_video = [FORMATS[format].holds == "video" for format in formats]
+    names = {
+        kind: iter(stems([*compress(items, (each == kind for each in as_video))], legal))
+        for kind in {*as_video}
+    }
+    return [next(names[kind]) for kind in as_video]
 
 
 def stems(items: Sequence[Item], legal: Callable[[str], str] = str) -> list[str]:

@@ -1,5 +1,6 @@
 """Running jobs on workers, whether they are this machine's threads or a cluster's."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Protocol
 
 from popout.batch.jobs import COCO, Job, Record, run
 from popout.batch.ledger import Ledger, inputs_digest, settings_digest
+from popout.errors import PopoutError
 from popout.prefetch import prefetch
 from popout.tasks import Task
 from popout.threads import limit_opencv_threads
@@ -20,6 +22,8 @@ Awaited = Callable[[], list[Record]]
 """Waits for a group of jobs, and gives their records."""
 OnRecord = Callable[[Job, Record], Record]
 """Sees each record as early as can be, on any thread, and hands it on."""
+Watcher = Callable[[str, str, int, int], None]
+"""Is told a clip's name and then what `OnFrame` is, on any thread."""
 
 
 class Workers(Protocol):
@@ -32,13 +36,16 @@ class Workers(Protocol):
     def submit(self, jobs: list[Job], on_record: OnRecord) -> Awaited: ...
 
     def close(self) -> None:
-        """Drops the jobs that have not started."""
+        """Drops the jobs that have not started, and stops each clip at its next frame."""
 
 
 class Threads:
     """This machine's `cores`, shared out among `job_count` jobs."""
 
-    def __init__(self, task: Task, cores: int, job_count: int) -> None:
+    def __init__(
+        self, task: Task, cores: int, job_count: int, watcher: Watcher = lambda *_: None
+    ) -> None:
+        self._watcher, self._closed = watcher, threading.Event()
         self._count = min(cores, job_count)
         self._cores_a_job = cores // self._count
         limit_opencv_threads(self._cores_a_job)
@@ -53,12 +60,18 @@ class Threads:
         return 1
 
     def submit(self, jobs: list[Job], on_record: OnRecord) -> Awaited:
-        def records() -> list[Record]:
-            return [on_record(job, run(job, self._cores_a_job)) for job in jobs]
+        return self._pool.submit(lambda: [on_record(job, self._run(job)) for job in jobs]).result
 
-        return self._pool.submit(records).result
+    def _run(self, job: Job) -> Record:
+        def on_frame(step: str, done: int, total: int) -> None:
+            if self._closed.is_set():
+                raise PopoutError("was stopped")
+            self._watcher(job.name, step, done, total)
+
+        return run(job, self._cores_a_job, on_frame)
 
     def close(self) -> None:
+        self._closed.set()
         self._pool.shutdown(cancel_futures=True)
 
 

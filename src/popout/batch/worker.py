@@ -1,6 +1,8 @@
 """What a cluster's worker receives, and what it does with it."""
 
 import ctypes
+import math
+import os
 import pickle
 import platform
 import socket
@@ -11,11 +13,13 @@ from popout.batch.fingerprints import installation
 from popout.batch.jobs import Job, Record, run
 from popout.errors import PopoutError
 from popout.locked_cache import locked_cache
+from popout.progress import OnFrame
 from popout.storage.location import Location
 from popout.tasks import Task
 from popout.threads import limit_threads
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_SECONDS_BETWEEN_REPORTS = 1
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,10 @@ class JobBatch:
     task: Task
     checks: tuple[SharedFileCheck, ...]
     jobs: list[Job]
+    names: list[str]
+    """Of the jobs, as the user spelt them."""
+    topic: str
+    """Of the events that tell the client how far each clip is."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +64,29 @@ def run_batch(pickled_batch: bytes) -> bytes:
     except PopoutError as error:
         return pickle.dumps(error)
     started = time.perf_counter()
-    records = [run(job, threads=1) for job in batch.jobs]
+    records = [
+        run(job, 1, _reporter(batch.topic, name))
+        for job, name in zip(batch.jobs, batch.names, strict=True)
+    ]
     return pickle.dumps(BatchResult(records, time.perf_counter() - started))
+
+
+def _reporter(topic: str, name: str) -> OnFrame:
+    """It also ends a clip whose client has left, since Dask cannot stop a running task."""
+    reported = -math.inf
+
+    def on_frame(step: str, done: int, total: int) -> None:
+        from distributed import get_worker
+
+        nonlocal reported
+        worker = get_worker()
+        if worker.state.tasks[worker.get_current_task()].state == "cancelled":
+            raise PopoutError("was stopped")
+        if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS:
+            reported = time.monotonic()
+            worker.log_event(topic, [os.fsencode(name), step, done, total])
+
+    return on_frame
 
 
 @locked_cache

@@ -17,7 +17,7 @@ from popout.batch.masks import with_masks
 from popout.batch.runner import Threads, Workers, run_all
 from popout.cli.options import BatchOptions
 from popout.cli.report import Report
-from popout.cli.terminal import progress, say
+from popout.cli.terminal import Bars, say
 from popout.errors import SettingError
 from popout.extras import require_extra
 from popout.storage.location import Location, parse_location
@@ -31,18 +31,17 @@ if TYPE_CHECKING:
 def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: BatchOptions) -> None:
     """`texts` name photos and folders, or photos and then maps. `values` are the task's options."""
     destination = _destination(kind, texts, values["format"], batch)
-    task = kind.of(values | {"format": destination.format or (None if kind.keeps_jpeg else "png")})
+    task = kind.of(values | {"format": destination.format})
     with ExitStack() as stack:
         # Before the plan, which may take minutes.
         cluster = _cluster(batch, texts, stack)
         inputs = _inputs(texts, paired=task.takes_prior)
-        finder = plan.PhotoFinder(inputs, destination.folder)
+        finder = plan.PhotoFinder(inputs, destination.folder, videos=batch.videos)
         items = finder.photos_with_maps() if task.takes_prior else finder.photos()
         if isinstance(task.masks, Location):
             items = with_masks(items, inputs, task.masks, task.reading, destination.folder)
-        names = plan.stems(items, destination.path.legal_name)
-        tags, by_photo = task.tags, task.format is None and destination.folder
-        formats = ["jpeg" if by_photo and item.is_jpeg() else task.file_format for item in items]
+        formats = [item.format(task) if destination.folder else task.file_format for item in items]
+        names, tags = plan.output_stems(items, formats, destination.path.legal_name), task.tags
         coco = None if batch.coco is None else CocoFile(batch.coco, items, force=batch.force)
         planned = chain.from_iterable(map(destination.files, names, repeat(tags), formats))
         plan.check_inputs_survive(
@@ -52,11 +51,14 @@ def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: Batch
         ledger = _ledger(destination, task, stack)
 
         workers: Workers
+        bars = Bars()
         if cluster:
             workers = cluster
-            cluster.prepare(task, [*{*items[0].files, *items[-1].files}], len(items))
+            cluster.prepare(
+                task, [*{*items[0].files, *items[-1].files}], len(items), bars.show_frames
+            )
         else:
-            workers = Threads(task, batch.jobs or available_threads(), len(items))
+            workers = Threads(task, batch.jobs or available_threads(), len(items), bars.show_frames)
             stack.callback(workers.close)
         if ledger:
             ledger.begin()
@@ -78,12 +80,14 @@ def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: Batch
         boxes = destination.kind == "nowhere"
         report = Report(len(items), finder.omissions, as_json=batch.as_json, boxes=boxes)
         redo = batch.force or not destination.folder
-        with closing(report), progress("Photos", len(items)) as advance:
-            for record in run_all(jobs, workers, ledger, redo=redo):
+        with closing(report), closing(bars):
+            bars.show("Photos", 0, len(items))
+            for done, record in enumerate(run_all(jobs, workers, ledger, redo=redo), 1):
+                bars.remove_frames(record.input)
                 report.add(record)
                 if coco:
                     coco.add(record)
-                advance()
+                bars.show("Photos", done, len(items))
         if coco:
             coco.write()
     if report.failed:

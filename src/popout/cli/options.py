@@ -26,6 +26,9 @@ class BatchOptions(Options):
     scheduler: str | None = parameter(
         None, "Run on this Dask cluster: tcp://HOST:8786.", metavar="ADDRESS"
     )
+    videos: bool = parameter(
+        False, "Take the videos in a folder too. A video that is named is always taken."
+    )
     force: bool = parameter(
         False, "Redo finished work, and replace whatever is in an output's place."
     )

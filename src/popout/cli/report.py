@@ -64,7 +64,7 @@ class Report:
             complain(record.error)
             self._failures.add(record.input)
             return
-        if frames := record.facts.get("frames"):
+        if (frames := record.facts.get("frames")) and "times" not in record.facts:
             self._animated.add(f"{record.input} (of {frames})")
         if warnings := record.facts.get("warnings"):
             losses = [crop["lost"] for crop in record.facts.get("crops", ())]
@@ -82,7 +82,13 @@ class Report:
             print("," if self._counts else " ", json.dumps(record.as_json()))
         elif self._boxes:
             for crop in record.facts.get("crops", ()):
-                print(printable(record.input), crop["aspect"] or "tight", *crop["box"], sep="\t")
+                start = printable(record.input), crop["aspect"] or "tight"
+                if "boxes" not in crop:
+                    print(*start, *crop["box"], sep="\t")
+                for box, time in zip(
+                    crop.get("boxes", ()), record.facts.get("times", ()), strict=True
+                ):
+                    print(*start, *box, time, sep="\t")
         sys.stdout.flush()
 
     def close(self) -> None:

@@ -14,7 +14,8 @@ _PHOTOS = {
     "inputs": Annotated[
         list[str],
         Argument(
-            metavar="INPUT", help="Photos or folders, as paths or URLs, or - for standard input."
+            metavar="INPUT",
+            help="Photos, clips or folders, as paths or URLs, or - for standard input.",
         ),
     ]
 }
@@ -30,6 +31,8 @@ def command_of(kind: type[Task]) -> Callable[..., None]:
     options, batch_options = kind.options(), BatchOptions.options()
     if not kind.writes_coco:
         del batch_options["coco"]
+    if kind.takes_prior:
+        del batch_options["videos"]
 
     def command(**given: Any) -> None:  # noqa: ANN401
         limit_threads(1)  # Photos run in parallel.

@@ -2,11 +2,18 @@
 
 import io
 import logging
+import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from itertools import count
+from typing import TYPE_CHECKING
 
 from popout.io.text import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
 
 
 def prepare_streams() -> None:
@@ -44,22 +51,69 @@ def show_notices() -> None:
         log.handlers, log.propagate = [_SayOnce()], False
 
 
-@contextmanager
-def progress(description: str, total: int | None) -> Iterator[Callable[[], None]]:
-    """Gives a function to call after each item. The bar shows only on a terminal."""
-    if not sys.stderr.isatty() or total == 1:
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+class Bars:
+    """Progress bars, which any thread may move. They show only on a terminal, and until closed."""
 
-    columns = (description, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left")
-    with Progress(
-        *columns,
+    def __init__(self) -> None:
+        self._shown, self._lock = sys.stderr.isatty(), threading.Lock()
+        self._display: Progress | None = None
+        self._rows: dict[str, TaskID] = {}
+
+    def show(self, name: str, done: int, total: int | None, label: str | None = None) -> None:
+        with self._lock:
+            if not self._shown or total == 1:
+                return
+            self._display = self._display or _started_display()
+            text = printable(label or name)
+            if name not in self._rows:
+                self._rows[name] = self._display.add_task(text, total=total)
+            self._display.update(self._rows[name], description=text, completed=done)
+
+    def show_frames(self, name: str, step: str, done: int, total: int) -> None:
+        """A clip's bar goes with its last frame, since its record may have to wait its turn."""
+        if done + 1 < total:
+            self.show(f"/{name}", done, total, f"{os.path.basename(name)}: {step} frames")  # noqa: PTH119
+        else:
+            self.remove_frames(name)
+
+    def remove_frames(self, name: str) -> None:
+        with self._lock:
+            if self._display and f"/{name}" in self._rows:
+                self._display.remove_task(self._rows.pop(f"/{name}"))
+
+    def close(self) -> None:
+        with self._lock:
+            self._shown = False
+            if self._display:
+                self._display.stop()
+
+
+def _started_display() -> "Progress":
+    from rich.console import Console
+    from rich.progress import (
+        BarColumn,
+        MofNCompleteColumn,
+        Progress,
+        TextColumn,
+        TimeRemainingColumn,
+    )
+
+    label = TextColumn("{task.description}", markup=False)
+    display = Progress(
+        *(label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left"),
         console=Console(stderr=True, soft_wrap=True),
         transient=True,
         refresh_per_second=4,
         redirect_stdout=sys.stdout.isatty(),
-    ) as bar:
-        task = bar.add_task(description, total=total)
-        yield lambda: bar.advance(task)
+    )
+    display.start()
+    return display
+
+
+@contextmanager
+def progress(description: str, total: int | None) -> Iterator[Callable[[], None]]:
+    """Gives a function to call after each item."""
+    with closing(Bars()) as bars:
+        done = count(1)
+        bars.show(description, 0, total)
+        yield lambda: bars.show(description, next(done), total)

@@ -2,36 +2,19 @@
 
 import io
 import zlib
-from pathlib import PurePath
 from typing import Any
 
 from PIL import ExifTags, Image
 
-from popout.errors import InputError, SettingError
+from popout.errors import InputError
 from popout.io.defaults import DEFAULT_QUALITY
 from popout.io.metadata import credit_of
+from popout.io.output_formats import FORMATS, check_sides, no_alpha_in
 
-EXTENSIONS = {"png": "png", "webp": "webp", "avif": "avif", "jpeg": "jpg"}
-"""Each output format, with the extension that its files get."""
-NO_ALPHA_IN_JPEG = (
-    "JPEG cannot hold transparency: write PNG, WebP or AVIF, or use cutout's --background"
-)
-# An AVIF can be written twice as long, but libavif then refuses to read it.
-_LONGEST_SIDE = {"webp": 16383, "avif": 32768, "jpeg": 65500}
+EXTENSIONS = {name: FORMATS[name].extension for name in ("png", "webp", "avif", "jpeg")}
+"""Each format that `encode` writes, with the extension that its files get."""
 _LONGEST_JPEG_PROFILE = 255 * 65519
 _INCHES = 2
-
-
-def format_named(name: str) -> str:
-    """The output format that a name such as `PNG` or `jpg` stands for."""
-    format = {"jpg": "jpeg"}.get(name.lower(), name.lower())
-    if format not in EXTENSIONS:
-        raise SettingError(f"cannot write {name!r} files; formats: {', '.join(EXTENSIONS)}")
-    return format
-
-
-def format_of(path: PurePath) -> str:
-    return format_named(path.suffix.removeprefix("."))
 
 
 def encode(image: Image.Image, format: str, quality: int = DEFAULT_QUALITY) -> bytes:
@@ -40,9 +23,8 @@ def encode(image: Image.Image, format: str, quality: int = DEFAULT_QUALITY) -> b
     A grey picture is a mask or a map, and is stored without loss unless the format is JPEG.
     """
     if format == "jpeg" and image.mode == "RGBA":
-        raise InputError(NO_ALPHA_IN_JPEG)
-    if format in _LONGEST_SIDE and max(image.size) > _LONGEST_SIDE[format]:
-        raise InputError(f"{format} holds at most {_LONGEST_SIDE[format]} pixels a side: write PNG")
+        raise InputError(no_alpha_in(format))
+    check_sides(image.size, format)
     by_format: dict[str, dict[str, Any]] = {
         # Each is about as small as zlib's default, in a half to a quarter of the time.
         "png": {"compress_type": zlib.Z_RLE} if image.mode == "L" else {"compress_level": 1},

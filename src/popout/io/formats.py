@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from PIL import Image, UnidentifiedImageError
 
+from popout.errors import InputError
 from popout.io.limits import check_icon, check_picture, check_wrapped
+from popout.io.signatures import START_BYTES, demuxer_for
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -59,6 +61,11 @@ def opened(file: BinaryIO, max_megapixels: float, *, common_only: bool = False) 
             check_picture(image.size, max_megapixels)
             check_wrapped(image, max_megapixels)
             return image
+    file.seek(0)
+    if demuxer_for(file.read(START_BYTES)):
+        raise InputError(
+            "is a video, which only the commands detect, cutout and crop, and popout.track, take"
+        )
     raise UnidentifiedImageError
 
 

@@ -5,6 +5,7 @@ from PIL import Image
 from popout.arrays import UInt8Array
 from popout.errors import InputError, SettingError
 from popout.io.limits import Size
+from popout.io.photo import Pixels
 from popout.outputs.background import Background, backdrop, composited, painted
 from popout.outputs.cutout import cut_out
 from popout.outputs.geometry import Margin, Share, fill_share, pixel_size
@@ -42,13 +43,25 @@ class Composition:
         alpha = cutout.alpha
         if alpha is None or not alpha.any():
             raise InputError(f"{photo.name}: the subject is too faint to cut out")
-        place = self._placement(alpha, pixels.size)
-        ground = None if self._behind is None else painted(self._behind, pixels, alpha, place)
+        place = self.placement(alpha, pixels.size)
+        ground = self.ground(pixels, alpha, place)
         del pixels
+        return self.finished(cutout, place, ground)
+
+    @property
+    def shows_the_photo(self) -> bool:
+        """Whether the backdrop is made from the photo."""
+        return self._behind == "blur"
+
+    def ground(self, pixels: Pixels, alpha: UInt8Array, place: Placement) -> Image.Image | None:
+        return None if self._behind is None else painted(self._behind, pixels, alpha, place)
+
+    def finished(self, cutout: Pixels, place: Placement, ground: Image.Image | None) -> Image.Image:
+        """It draws on `ground`."""
         front = with_shadow(place(cutout)) if self._shadow else place(cutout)
         return (front if ground is None else composited(front, ground)).image()
 
-    def _placement(self, alpha: UInt8Array, photo: Size) -> Placement:
+    def placement(self, alpha: UInt8Array, photo: Size) -> Placement:
         if self._canvas:
             return Placement.on_canvas(alpha, self._canvas, self._fill)
         if self._trim:

@@ -48,6 +48,19 @@ def cropped(
             yield _resized(pixels, photo.size, box, target)
 
 
+def steady_size(
+    boxes: Sequence[Box],
+    aspect: Aspect | None,
+    size: Size | None,
+    frame: Size,
+    max_megapixels: float,
+) -> Size:
+    """The one size of a clip's crops, whose windows may be larger in one shot than in another."""
+    if size is not None and aspect is not None:
+        return largest_size(size, aspect_ratio(aspect))
+    return _bounded(max(box.size for box in boxes), frame, max_megapixels)
+
+
 def _bounded(size: Size, photo: Size, max_megapixels: float) -> Size:
     most = max(min(max_megapixels, MOST_PADDED_MEGAPIXELS) * 1e6, photo[0] * photo[1])
     scale = min(1, (most / (size[0] * size[1])) ** 0.5, LONGEST_SIDE / max(size))

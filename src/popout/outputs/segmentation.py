@@ -9,7 +9,7 @@ from popout.io.photo import Photo, Pixels
 from popout.outputs.cutout import Matting, visible
 from popout.outputs.faces import Faces
 from popout.outputs.framing import Layout, focal_point
-from popout.outputs.geometry import Box
+from popout.outputs.geometry import Box, bounds
 from popout.outputs.grid import Grid
 from popout.outputs.objects import Object, find_objects, nearest, only, union
 
@@ -78,6 +78,12 @@ class Segmentation:
             wanted = self.wanted_at(self.photo.size)
             self._objects = find_objects(self.full_map(), self.threshold, wanted)
         return self._objects
+
+    def bounds(self) -> Box | None:
+        """Around all the objects, in the photo's pixels but only as exact as the working map."""
+        if not self.pieces():
+            return None
+        return bounds(self.working_mask()).scaled(self.working_size, self.photo.size)
 
     def working_mask(self) -> BoolArray:
         return union(self.pieces(), self.working_size)

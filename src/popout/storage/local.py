@@ -1,17 +1,18 @@
 """Files on a disk, written so that a final name never holds a part of one."""
 
 import errno
-import hashlib
 import os
 import re
+import shutil
 import stat
+import tempfile
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self
 
 from popout.errors import InputError, PopoutError
-from popout.storage.entries import Entry, Stamp, temporary_name
+from popout.storage.entries import Content, Entry, Stamp, checksum, temporary_name
 
 WINDOWS = os.name == "nt"
 # Forbidden characters, a dot or space that ends a folder's name, and the names of devices.
@@ -42,6 +43,10 @@ class LocalPath(_Path):
         status = self._status()
         return status is not None and stat.S_ISDIR(status.st_mode)
 
+    def is_pipe(self) -> bool:
+        status = self._status()
+        return status is not None and stat.S_ISFIFO(status.st_mode)
+
     def is_read_only(self) -> bool:
         """Its owner's word counts even for root, whom `os.access` lets write anything."""
         status = self._status()
@@ -63,14 +68,14 @@ class LocalPath(_Path):
             return os.path.normcase(self.address())
         return status and status.st_dev << 128 | status.st_ino
 
-    def checksum(self) -> str | None:
+    def checksum(self, *, large: bool = False) -> str | None:
         """Of the content. None if the name is free, and empty if it is no readable plain file."""
         if not os.path.lexists(self):
             return None
         with suppress(OSError):
             if self.is_file():
                 with self.open("rb") as file:
-                    return hashlib.file_digest(file, "sha256").hexdigest()
+                    return checksum(file)
         return ""
 
     def afresh(self) -> Self:
@@ -101,10 +106,19 @@ class LocalPath(_Path):
         for folder in reversed(missing):
             folder.mkdir(exist_ok=True)
 
-    def write(self, content: bytes, *, replace: bool = True) -> Stamp | None:
+    def scratch_file(self) -> AbstractContextManager[BinaryIO]:
+        """For what will be written here. It is on this disk, since /tmp may be small or in RAM."""
+        folder = next(filter(LocalPath.is_folder, self.followed().absolute().parents))
+        return scratch_file(folder, stands_for=self)
+
+    def write(self, content: Content, *, replace: bool = True) -> Stamp | None:
         """The stamp of these very bytes. Without `replace`, may raise `FileExistsError`."""
         with self.replacement(replace=replace) as file:
-            file.write(content)
+            if isinstance(content, bytes):
+                file.write(content)
+            else:
+                content.seek(0)
+                shutil.copyfileobj(content, file)
             _finish(file)
             return _stamp_of(Path(file.name).stat())
 
@@ -129,10 +143,36 @@ class LocalPath(_Path):
         except OSError as error:
             if isinstance(error, FileExistsError) and not replace and os.path.lexists(self):
                 raise
-            raise PopoutError(f"{self}: cannot be written: {error.strerror or error}") from error
+            raise _not_written(self, error) from error
         finally:
             with suppress(OSError):
                 unfinished.unlink()
+
+
+def _not_written(file: object, error: OSError) -> PopoutError:
+    return PopoutError(f"{file}: cannot be written: {error.strerror or error}")
+
+
+@contextmanager
+def scratch_file(
+    folder: Path | None = None, stands_for: object = "a temporary file"
+) -> Iterator[BinaryIO]:
+    """A file that the system removes however the process ends."""
+    try:
+        with tempfile.TemporaryFile(prefix=".popout-", dir=folder) as file:
+            yield file
+    except OSError as error:
+        raise _not_written(stands_for, error) from error
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """For libraries that need a file's name."""
+    try:
+        with tempfile.TemporaryDirectory(prefix="popout-") as folder:
+            yield Path(folder)
+    except OSError as error:
+        raise _not_written("a temporary file", error) from error
 
 
 def _stamp_of(status: os.stat_result) -> Stamp:

@@ -1,20 +1,20 @@
 """Files that fsspec reaches, with the methods of a `Location`."""
 
-import hashlib
 import posixpath
 import re
 import secrets
 import string
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from pathlib import Path, PurePosixPath
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 from urllib.parse import quote, unquote
 
 from popout.errors import InputError, SettingError
 from popout.extras import require_extra
-from popout.storage.entries import Entry, Stamp, temporary_name
+from popout.storage.entries import Content, Entry, Stamp, checksum, length_of, temporary_name
+from popout.storage.local import scratch_folder
 
 _URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+_-]+)://([^/]*)/?(.*)", re.DOTALL)
 _WEB = ("http", "https")
@@ -27,6 +27,7 @@ _ALIASES = {"s3a": "s3", "gcs": "gs", "az": "abfs", "abfss": "abfs", "ssh": "sft
 _VERSIONS = ("ETag", "etag", "mtime", "Last-Modified", "modify", "modificationTime")
 _BUSY = (408, 429, 500, 502, 503, 504)
 _SECONDS_BEFORE_RETRIES = (0.5, 2.0, 8.0)
+_Reply = TypeVar("_Reply")
 
 
 class _Status(NamedTuple):
@@ -198,34 +199,49 @@ class Url:
         return []
 
     def read_bytes(self, first: int | None = None) -> bytes:
+        return self._persistently(lambda store, path: store.cat_file(path, end=first))
+
+    def download(self, copy: Path) -> None:
+        self._persistently(lambda store, path: store.get_file(path, str(copy)))
+
+    def _persistently(self, request: Callable[[Any, str], _Reply]) -> _Reply:
         with self._reached() as (store, path):
             # The other stores' drivers try again by themselves.
             for seconds in _SECONDS_BEFORE_RETRIES if self.is_web else ():
                 try:
-                    return store.cat_file(path, end=first)
+                    return request(store, path)
                 except Exception as error:
                     if not _is_passing(error):
                         raise
                     time.sleep(seconds)
-            return store.cat_file(path, end=first)
+            return request(store, path)
 
-    def checksum(self) -> str | None:
-        """Of the content. None if the name is free."""
+    def checksum(self, *, large: bool = False) -> str | None:
+        """Of the content. None if the name is free. `large` reads it in parts, by more requests."""
         with self._reached() as (store, path), suppress(FileNotFoundError):
-            return hashlib.sha256(store.cat_file(path)).hexdigest()
+            if not large:
+                return checksum(store.cat_file(path))
+            with store.open(path, "rb") as file:
+                return checksum(file)
         return None
 
-    def write(self, content: bytes, *, replace: bool = True) -> Stamp | None:
+    @contextmanager
+    def scratch_file(self) -> Iterator[BinaryIO]:
+        """For what will be written here. Uploading it takes a name."""
+        with scratch_folder() as folder, (folder / "output").open("w+b") as file:
+            yield file
+
+    def write(self, content: Content, *, replace: bool = True) -> Stamp | None:
         """The stamp of what was written. Not all stores can refuse to `replace`, so none must."""
         with self._reached("cannot be written: ") as (store, path):
             if self._store not in _OBJECT_STORES:
                 folder = posixpath.dirname(path)
                 unfinished = f"{folder}/{temporary_name()}"
                 store.makedirs(folder, exist_ok=True)
-                store.pipe_file(unfinished, content)
+                _upload(store, unfinished, content)
                 store.mv(unfinished, path)
-            elif isinstance(reply := store.pipe_file(path, content), dict) and "ETag" in reply:
-                return _status_of({**reply, "type": "file", "size": len(content)}).stamp
+            elif isinstance(reply := _upload(store, path, content), dict) and "ETag" in reply:
+                return _status_of({**reply, "type": "file", "size": length_of(content)}).stamp
         return self.afresh().stamp()
 
     def unlink(self) -> None:
@@ -263,6 +279,13 @@ class Url:
         if user := self._origin.partition("://")[2].removesuffix(self._host):
             cause = cause.replace(user, "")
         return " ".join((re.sub(r"\?\S+", "", cause) if self.is_web else cause).split())
+
+
+def _upload(store: Any, path: str, content: Content) -> object:  # noqa: ANN401
+    if isinstance(content, bytes):
+        return store.pipe_file(path, content)
+    content.flush()
+    return store.put_file(content.name, path)
 
 
 def _is_passing(error: Exception) -> bool:

@@ -10,7 +10,6 @@
 `--force` lifts all three, but never lets an input be replaced.
 """
 
-import hashlib
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -19,13 +18,9 @@ from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
 from popout.errors import PopoutError, SettingError
-from popout.storage.entries import Stamp
+from popout.storage.entries import Content, Stamp, checksum, length_of
 from popout.storage.local import LocalPath
 from popout.storage.location import Location, identity
-
-
-def checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 class Receipt(NamedTuple):
@@ -54,30 +49,37 @@ class Output:
 
 
 def write_outputs(
-    outputs: Sequence[Output], contents: Sequence[bytes], photo: Collection[str]
+    outputs: Sequence[Output], contents: Sequence[Content], photo: Collection[str]
 ) -> list[Written]:
     """Writes a photo's pictures, or none if one may not be written. `photo` holds its marks."""
     sums = [checksum(content) for content in contents]
-    actions = [_action(*each, photo) for each in zip(outputs, sums, strict=True)]
+    large = not all(isinstance(content, bytes) for content in contents)
+    actions = [_action(*each, photo, large) for each in zip(outputs, sums, strict=True)]
     written = []
     for output, content, new, action in zip(outputs, contents, sums, actions, strict=True):
         try:
             stamp = _carried_out(action, output, content)
         except FileExistsError:  # Another run has just taken the name.
-            stamp = _carried_out(_action(output, new, photo), output, content)
-        written.append(Written(new, stamp if stamp and stamp[0] == len(content) else None))
+            stamp = _carried_out(_action(output, new, photo, large), output, content)
+        written.append(Written(new, stamp if stamp and stamp[0] == length_of(content) else None))
     return written
+
+
+def check_outputs(outputs: Sequence[Output], photo: Collection[str]) -> None:
+    """Raises now what `write_outputs` would raise after the long work on a clip."""
+    for output in outputs:
+        _action(output, None, photo, large=True)
 
 
 _Action = Literal["create", "replace", "keep"]
 
 
-def _action(output: Output, new: str, photo: Collection[str]) -> _Action:
+def _action(output: Output, new: str | None, photo: Collection[str], large: bool) -> _Action:
     file = output.location.afresh()
     if output.replaces == "anything":
         return "replace"
     if output.replaces != "writable":
-        old = file.checksum()
+        old = file.checksum(large=large)
         if old is None:
             return "create"
         if old == new:  # As after a run that was stopped before it could note what it wrote.
@@ -107,7 +109,7 @@ def _why_not_own(
     return "is not known to come from this photo"
 
 
-def _carried_out(action: _Action, output: Output, content: bytes) -> Stamp | None:
+def _carried_out(action: _Action, output: Output, content: Content) -> Stamp | None:
     if action == "keep":
         return output.location.afresh().stamp()
     file = output.location.followed() if output.follow_link else output.location

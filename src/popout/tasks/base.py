@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from popout.errors import SettingError
+from popout.errors import InputError, SettingError
 from popout.io.defaults import DEFAULT_QUALITY
 from popout.parameters import parameter
 from popout.storage.location import Location
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from popout.io.masks import Labels
     from popout.io.photo import Source
     from popout.result import Subject
+    from popout.tasks.footage import Footage, Pictures
 
 Facts = dict[str, Any]
 """What `--json` tells of a photo."""
@@ -41,6 +43,8 @@ class Task(Options, ABC):
     needs_faces: ClassVar[bool] = False
     keeps_jpeg: ClassVar[bool] = False
     """Whether a JPEG gives JPEGs when no format is named."""
+    keeps_alpha: ClassVar[bool] = False
+    """Whether its pictures are transparent where the photo is."""
 
     at: tuple[str, ...] = parameter(
         (),
@@ -83,22 +87,22 @@ class Task(Options, ABC):
     )
     format: str | None = parameter(
         None,
-        "`png`, `webp`, `avif` or `jpeg`. By default that of the file to write, or else PNG; "
-        "a crop of a JPEG is a JPEG.",
+        "`png`, `webp`, `avif`, `jpeg`, `gif`, `mp4`, `mov`, `webm` or `mkv`. By default that of "
+        "the file to write, or else PNG; a crop of a JPEG is a JPEG, and a video gives a video.",
         metavar="NAME",
     )
-    quality: int = parameter(DEFAULT_QUALITY, "Of WebP, AVIF and JPEG.", low=1, high=100)
+    quality: int = parameter(DEFAULT_QUALITY, "Of WebP, AVIF, JPEG and video.", low=1, high=100)
     pipeline: RefinementConfig = field(default_factory=PipelineConfig)
 
     def __post_init__(self) -> None:
-        from popout.io.encode import NO_ALPHA_IN_JPEG
+        from popout.io.output_formats import FORMATS, no_alpha_in
         from popout.outputs.objects import kept_count
 
         super().__post_init__()
         kept_count(self.keep)
         self._check_choice()
-        if self.file_format == "jpeg" and self.transparent:
-            raise SettingError(NO_ALPHA_IN_JPEG)
+        if self.transparent and not FORMATS[self.file_format].has_alpha:
+            raise SettingError(no_alpha_in(self.file_format))
 
     def _check_choice(self) -> None:
         from popout.pointing.coordinates import parsed_box, parsed_points
@@ -124,13 +128,20 @@ class Task(Options, ABC):
         """Whether it needs SAM, which may have to be downloaded."""
         return bool(self.at or self.box or self.add or self.remove)
 
+    @property
+    def chooses(self) -> bool:
+        """Whether the user has any say in what the subject is."""
+        from popout.outputs.objects import kept_count
+
+        return bool(self.needs_pointing or self.masks or self.strokes or kept_count(self.keep))
+
     def files(self) -> list[Location]:
         """Without the masks, of which each photo's job watches only its own."""
         return [file for file in super().files() if file is not self.masks]
 
     @property
     def file_format(self) -> str:
-        from popout.io.encode import format_named
+        from popout.io.output_formats import format_named
 
         return format_named(self.format or "png")
 
@@ -147,6 +158,11 @@ class Task(Options, ABC):
     @property
     def transparent(self) -> bool:
         """Whether every picture needs a format with alpha."""
+        return False
+
+    @property
+    def is_grey(self) -> bool:
+        """Whether its pictures are masks or maps."""
         return False
 
     def fixed_sizes(self) -> dict[str, tuple[int, int]]:
@@ -206,9 +222,43 @@ class Task(Options, ABC):
     def encoded(self, subject: "Subject", format: str | None = None) -> list[bytes]:
         """A file's content for each picture."""
         from popout.io.encode import encode
+        from popout.io.output_formats import FORMATS
 
         format = format or self.format_for(subject)
+        if FORMATS[format].holds == "video":
+            raise InputError(f"{subject.photo.name}: is a still picture, and {format} is for clips")
+        if format == "gif":
+            from popout.io.clips.animation_writers import still_gif
+
+            return [*map(still_gif, self.pictures(subject))]
         return [encode(each, format, self.quality) for each in self.pictures(subject)]
+
+    def takes_frames(self, source: object, format: str | None) -> bool:
+        """Whether it is worked on as a clip. A still format gets an animation's first frame."""
+        from popout.io.clips import is_clip, is_video
+        from popout.io.output_formats import FORMATS
+
+        still = FORMATS[format or self.file_format].holds == "photo"
+        return not self.takes_prior and (is_video(source) if still else is_clip(source))
+
+    def video_format(self, name: str) -> str:
+        """For a video of this name, when no format is named. It keeps its own if that is fit."""
+        own = PurePath(name).suffix[1:].lower()
+        if self.transparent or self.is_grey:
+            return "webm"
+        return own if own in ("mov", "webm", "mkv") else "mp4"
+
+    def check_for_clips(self) -> None:
+        """Refuses the options that make no sense for a clip."""
+
+    def follow(self, footage: "Footage") -> None:
+        """Goes through a clip for its facts alone."""
+        for _ in footage.boxed_subjects():
+            pass
+
+    def clip_pictures(self, footage: "Footage") -> "Pictures":
+        """Each frame's pictures, which have the same sizes throughout."""
+        return ((frame, self.pictures(subject)) for frame, subject in footage.boxed_subjects())
 
     def facts(self, subject: "Subject", *, with_faces: bool = True) -> Facts:
         """Faces take time to find, which a run that prints no JSON may save."""

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from popout.errors import SettingError
 from popout.parameters import parameter
@@ -15,18 +14,20 @@ if TYPE_CHECKING:
 
     from popout.outputs.geometry import Box
     from popout.result import Subject
+    from popout.tasks.footage import Footage, Pictures
 
 _LOSS_WORTH_TELLING = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
 class Crop(Task):
-    """Crop a photo around its subject, and keep its faces."""
+    """Crop a photo or a clip around its subject, and keep its faces."""
 
     name = "crop"
     prints_boxes = True
     needs_faces = True
     keeps_jpeg = True
+    keeps_alpha = True
 
     aspects: tuple[str, ...] = parameter(
         (), "The crop's shape, such as 9:16.", name="aspect", short="a", metavar="W:H"
@@ -74,20 +75,22 @@ class Crop(Task):
         tagged = {"_" + re.sub("[:X/]", "x", aspect.strip()): aspect for aspect in aspects}
         return {**tagged} if tagged else {"_head": "1:1"} if self.head else {"_tight": None}
 
-    def _windows(self, subject: "Subject") -> "list[tuple[Box, str | None]]":
-        """Each crop's box and aspect."""
+    def _framing(self) -> dict[str, Any]:
+        """The keywords of `crop_box`."""
         from popout.outputs.window import TIGHT_MARGIN
 
-        tight, margin = self.tight or self.margin is not None, self.margin or TIGHT_MARGIN
-        box_of = partial(
-            subject.crop_box,
-            tight=tight,
-            margin=margin,
-            favour_top=self.favour_top,
-            head=self.head,
-            pad=self.pad is not None,
-        )
-        return [(box_of(aspect), aspect) for aspect in self._shapes().values()]
+        return {
+            "tight": self.tight or self.margin is not None,
+            "margin": self.margin or TIGHT_MARGIN,
+            "favour_top": self.favour_top,
+            "head": self.head,
+            "pad": self.pad is not None,
+        }
+
+    def _windows(self, subject: "Subject") -> "list[tuple[Box, str | None]]":
+        """Each crop's box and aspect."""
+        framing = self._framing()
+        return [(subject.crop_box(aspect, **framing), aspect) for aspect in self._shapes().values()]
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -100,13 +103,42 @@ class Crop(Task):
         size, limit = self.fixed_sizes().get("size"), self.pipeline.max_megapixels
         return cropped(subject.photo, self._windows(subject), size, padding(self.pad), limit)
 
+    def _paths(self, footage: "Footage") -> "list[tuple[list[Box], str | None]]":
+        """Each crop's box in every frame, and its aspect."""
+        from popout.tracking.reframing import Reframer
+
+        reframer, framing = Reframer(), self._framing()
+        for frame, subject in footage.subjects(rough=True):
+            reframer.add(subject, frame.time, footage.shot)
+        paths = [(reframer.boxes(aspect, **framing), aspect) for aspect in self._shapes().values()]
+        footage.own_facts["crops"] = [
+            _crop_facts(footage.first, boxes[0], aspect) | {"boxes": [*map(list, boxes)]}
+            for boxes, aspect in paths
+        ]
+        return paths
+
+    def follow(self, footage: "Footage") -> None:
+        self._paths(footage)
+
+    def clip_pictures(self, footage: "Footage") -> "Pictures":
+        from popout.io.photo import Photo
+        from popout.outputs.background import padding
+        from popout.outputs.crop import cropped, steady_size
+
+        clip, size, pad = footage.clip, self.fixed_sizes().get("size"), padding(self.pad)
+        paths = [
+            (boxes, steady_size(boxes, aspect, size, clip.size, clip.max_megapixels))
+            for boxes, aspect in self._paths(footage)
+        ]
+        for number, frame in enumerate(footage.frames("writing")):
+            photo = Photo(frame.pixels, clip.max_megapixels)
+            if pad and clip.profile:  # The padding's colour depends on it.
+                photo = Photo(clip.described(photo.pixels()).image(), clip.max_megapixels)
+            crops = [cropped(photo, [(boxes[number], to)], to, pad) for boxes, to in paths]
+            yield frame, map(next, crops)
+
     def _own_facts(self, subject: "Subject") -> Facts:
-        crops = []
-        for box, aspect in self._windows(subject):
-            share, faces = subject.loss(box)
-            lost = {"share": round(share, 3), "faces": [list(face) for face in faces]}
-            crops.append({"aspect": aspect, "box": list(box), "lost": lost})
-        return {"crops": crops}
+        return {"crops": [_crop_facts(subject, *window) for window in self._windows(subject)]}
 
     def warnings(self, subject: "Subject") -> list[str]:
         faces = len(subject.faces)
@@ -119,3 +151,9 @@ class Crop(Task):
             if lost:
                 warnings.append(f"the {aspect or 'tight'} crop cuts {' and '.join(lost)}")
         return warnings
+
+
+def _crop_facts(subject: "Subject", box: "Box", aspect: str | None) -> Facts:
+    share, faces = subject.loss(box)
+    lost = {"share": round(share, 3), "faces": [list(face) for face in faces]}
+    return {"aspect": aspect, "box": list(box), "lost": lost}

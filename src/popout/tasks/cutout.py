@@ -15,10 +15,13 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from popout.io.photo import Source
+    from popout.outputs.composition import Composition
     from popout.result import Subject
+    from popout.tasks.footage import Footage, Pictures
 
 MOST_SPLIT = 50
 _SOFT_ABOVE = 2
+_NOT_IN_ANY_FRAME = "no subject found in any frame; --at or another method may find one"
 
 
 def _word_or_file(text: str) -> str | Location:
@@ -34,7 +37,7 @@ def _word_or_file(text: str) -> str | Location:
 
 @dataclass(frozen=True, kw_only=True)
 class Cutout(Task):
-    """Cut the subject out of a photo."""
+    """Cut the subject out of a photo or a clip."""
 
     name = "cutout"
 
@@ -78,6 +81,10 @@ class Cutout(Task):
             raise SettingError("--fill is a share of the canvas, and needs --canvas")
         if self.canvas is not None and (self.trim or self.margin is not None):
             raise SettingError("--canvas takes neither --trim nor --margin; --fill sets its margin")
+        if self.shadow and self.transparent and self.file_format == "gif":
+            raise SettingError(
+                "GIF cannot hold a soft shadow: write PNG or WebP, or use --background"
+            )
 
     @property
     def _fill(self) -> str:
@@ -106,17 +113,46 @@ class Cutout(Task):
     def transparent(self) -> bool:
         return isinstance(self.background, str) and self.background.lower() == "transparent"
 
+    @property
+    def _trims(self) -> bool:
+        return self.trim or self.margin is not None or (self.split and self.canvas is None)
+
+    def _composition(self) -> "Composition":
+        from popout.outputs.composition import Composition
+
+        placing = self._trims, self.margin or 0, self.canvas, self._fill
+        return Composition(self._background(), *placing, self.shadow)
+
     def pictures(self, subject: "Subject") -> "Iterator[Image]":
-        trim = self.trim or self.margin is not None or (self.split and self.canvas is None)
-        for part in self._parts(subject):
-            yield part.cutout(
-                self._background(),
-                trim=trim,
-                margin=self.margin or 0,
-                canvas=self.canvas,
-                fill=self._fill,
-                shadow=self.shadow,
+        composition = self._composition()
+        return (composition(part.segmentation) for part in self._parts(subject))
+
+    def check_for_clips(self) -> None:
+        if self.split:
+            raise InputError(
+                "--split takes only photos; in a clip, --at or --keep chooses an object"
             )
+
+    def clip_pictures(self, footage: "Footage") -> "Pictures":
+        from popout.outputs.clip_cutouts import StoredMattes, cutouts
+        from popout.outputs.placement import Placement
+
+        clip, composition = footage.clip, self._composition()
+        matted = ((frame, found.segmentation.matte()) for frame, found in footage.boxed_subjects())
+        if self._trims or self.canvas:
+            with footage.scratch() as file:
+                mattes = StoredMattes(matted, file)
+                if not mattes.extent.any():
+                    raise InputError(_NOT_IN_ANY_FRAME)
+                place = composition.placement(mattes.extent, clip.size)
+                yield from cutouts(clip, mattes.of(footage.frames("writing")), composition, place)
+            if self.canvas:
+                footage.own_facts["enlargement"] = round(place.scale, 2)
+                footage.warnings += _softness(place.scale)
+        else:
+            yield from cutouts(clip, matted, composition, Placement.whole(clip.size))
+            if not footage.found:
+                raise InputError(_NOT_IN_ANY_FRAME)
 
     def _parts(self, subject: "Subject") -> "Iterator[Subject]":
         if self.split and (count := len(subject.objects)) > MOST_SPLIT:
@@ -145,8 +181,11 @@ class Cutout(Task):
         return super()._own_facts(subject) | scale
 
     def warnings(self, subject: "Subject") -> list[str]:
-        times = self._enlargement(subject)
-        return [f"enlarged {times:.1f} times for the canvas"] if times > _SOFT_ABOVE else []
+        return _softness(self._enlargement(subject))
+
+
+def _softness(times: float) -> list[str]:
+    return [f"enlarged {times:.1f} times for the canvas"] if times > _SOFT_ABOVE else []
 
 
 @locked_cache

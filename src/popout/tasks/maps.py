@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Detect(Task):
-    """Give the saliency map, the mask or the matte of a photo."""
+    """Give the saliency map, the mask or the matte of a photo or a clip."""
 
     name = "detect"
     writes_coco = True
@@ -32,6 +32,10 @@ class Detect(Task):
         chosen = [f"--{name}" for name in ("mask", "alpha", "overlay") if getattr(self, name)]
         if len(chosen) > 1:
             raise SettingError(f"choose one of {' and '.join(chosen)}")
+
+    @property
+    def is_grey(self) -> bool:
+        return not self.overlay
 
     def pictures(self, subject: "Subject") -> "Iterator[Image]":
         if self.overlay:

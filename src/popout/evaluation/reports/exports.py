@@ -9,7 +9,8 @@ from popout.evaluation.entry import Entry
 from popout.evaluation.reports.tables import latex_table, markdown_table, per_image_csv
 from popout.extras import require_extra
 from popout.io.formats import extensions
-from popout.storage.writing import check_named_file, checksum, named_file, write_named_file
+from popout.storage.entries import checksum
+from popout.storage.writing import check_named_file, named_file, write_named_file
 
 PLOT_NAMES = ("precision-recall", "f-measure", "intervals", "time")
 PLOT_FORMATS = ("svg", "png")

@@ -12,16 +12,16 @@ from pathlib import Path
 from popout.errors import InputError
 from popout.extras import require_extra
 from popout.io.clips.base import Clip, File, Frame
-from popout.io.clips.containers import START_BYTES, announces_frames, demuxer_for
 from popout.io.decode import name_of, reading, stream_of
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.formats import opened
+from popout.io.signatures import START_BYTES, announces_frames, demuxer_for
 
-__all__ = ["Clip", "Frame", "is_clip", "is_video", "open_clip"]
+__all__ = ["Clip", "Frame", "is_clip", "is_video", "open_clip", "start_of"]
 
 
-def _start(source: object) -> bytes:
-    """Empty for what is no file. A pipe is left alone, since it cannot be read again."""
+def start_of(source: object) -> bytes:
+    """A local file's first bytes, and else none. A pipe cannot be read twice, so it gives none."""
     if isinstance(source, bytes):
         return source[:START_BYTES]
     with suppress(OSError, ValueError):  # Opening it will tell why it cannot be read.
@@ -33,7 +33,7 @@ def _start(source: object) -> bytes:
 
 def is_video(source: object) -> bool:
     """Whether a path or bytes start like MP4, MOV, WebM or MKV, whatever the file is called."""
-    return demuxer_for(_start(source)) is not None
+    return demuxer_for(start_of(source)) is not None
 
 
 def is_clip(source: object) -> bool:
@@ -41,7 +41,7 @@ def is_clip(source: object) -> bool:
 
     The pages of a TIFF and the views in a multi-picture JPEG are no clip.
     """
-    start = _start(source)
+    start = start_of(source)
     if demuxer_for(start):
         return True
     if not (announces_frames(start) or start.startswith((b"GIF8", b"\x89PNG"))):
@@ -67,7 +67,7 @@ def open_clip(
     """
     name = name or name_of(source)
     clip: Clip
-    if demuxer := demuxer_for(_start(source)):
+    if demuxer := demuxer_for(start_of(source)):
         require_extra("video", f"{name}: a video", "av")
         from popout.io.clips.video import Video
 

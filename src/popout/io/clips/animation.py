@@ -9,11 +9,11 @@ from popout.arrays import UInt8Array
 from popout.errors import InputError, TooLargeError
 from popout.io.clips import patches
 from popout.io.clips.base import FOREVER, Clip, File, Frame, damaged
-from popout.io.clips.containers import START_BYTES, announces_frames
 from popout.io.decode import NamedBytes, reading, stream_of
 from popout.io.formats import opened
 from popout.io.metadata import SIDEWAYS, TURNS
 from popout.io.photo import Photo
+from popout.io.signatures import START_BYTES, announces_frames
 
 # Browsers show a frame of 10 ms or less for 100 ms, and files are made to look right in them.
 _TOO_SHORT, _INSTEAD = 0.01, 0.1

@@ -49,6 +49,8 @@ class Clip(ABC):
     profile: bytes | None = None
     dpi: tuple[float, float] | None = None
     credit: Credit = NO_CREDIT
+    created: str | None = None
+    """When a camera recorded it."""
 
     def __init__(self, source: File, name: str, max_megapixels: float) -> None:
         self.source, self.name, self.max_megapixels = source, name, max_megapixels
@@ -72,6 +74,10 @@ class Clip(ABC):
     def described(self, pixels: Pixels) -> Pixels:
         """A frame's pixels, with the clip's colour profile, DPI and credit."""
         return replace(pixels, profile=self.profile, dpi=self.dpi, credit=self.credit)
+
+    def losses(self, *, as_video: bool) -> list[str]:
+        """What a file that is made from it lacks, each in a few words."""
+        return []
 
     def close(self) -> None:
         """Ends the passes that were left half-way, each of which holds the file open."""

@@ -1,44 +1,17 @@
-"""Knowing a video by its first bytes, and checking that all of it is there.
+"""Checking that all of a video is there.
 
 FFmpeg takes the end of a cut-off file for the end of the clip, and steps over a broken part of a
 Matroska file, both in silence. So the sizes that the file states are followed here first.
 """
 
 import io
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from popout.io.clips.base import cut_off, damaged
+from popout.io.signatures import Demuxer
 
-Demuxer = Literal["mov", "matroska"]
-"""The only two that are allowed. Others, such as HLS, DASH and concat, open further files."""
-
-START_BYTES = 64
-_MATROSKA = b"\x1a\x45\xdf\xa3"
-_FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free", b"skip", b"pnot")
 _NEEDED_BOXES = (b"moov", b"moof", b"mdat")
-# AVIF, HEIC and Canon's raw files are made of the same boxes as MP4.
-_PICTURE_BRANDS = {b"avif", b"avis", b"mif1", b"msf1", b"heic", b"heix", b"hevc", b"crx "}
-_WEBP_ANIMATED = 2
 _SEGMENT, _CLUSTER, _BLOCK_GROUP = 0x18538067, 0x1F43B675, 0xA0
-
-
-def _brands(start: bytes) -> set[bytes]:
-    end = min(int.from_bytes(start[:4]), len(start)) if start[4:8] == b"ftyp" else 0
-    return {start[at : at + 4] for at in range(8, end, 4)}
-
-
-def demuxer_for(start: bytes) -> Demuxer | None:
-    """FFmpeg is always told which, so it never guesses from a name or from the content."""
-    if start.startswith(_MATROSKA):
-        return "matroska"
-    return "mov" if start[4:8] in _FIRST_BOXES and not _brands(start) & _PICTURE_BRANDS else None
-
-
-def announces_frames(start: bytes) -> bool:
-    """Whether it starts like an animated WebP or AVIF."""
-    if start[8:16] == b"WEBPVP8X":
-        return bool(int.from_bytes(start[20:21]) & _WEBP_ANIMATED)
-    return b"avis" in _brands(start)
 
 
 def check_whole(file: BinaryIO, demuxer: Demuxer) -> None:

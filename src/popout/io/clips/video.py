@@ -17,15 +17,18 @@ from av.video.reformatter import (
     Interpolation,
     VideoReformatter,
 )
+from numpy.typing import NDArray
 
 from popout.arrays import UInt8Array
 from popout.errors import InputError
 from popout.io.clips.base import Clip, File, Frame, cut_off, damaged
-from popout.io.clips.containers import Demuxer, check_whole
+from popout.io.clips.containers import check_whole
+from popout.io.clips.sound import audible
 from popout.io.decode import reading, stream_of
 from popout.io.limits import check_picture
 from popout.io.metadata import Credit
 from popout.io.profiles import from_nclx, is_hdr
+from popout.io.signatures import Demuxer
 
 # Without the last two, FFmpeg takes a short cut that darkens every level by one or two.
 EXACT_COLOURS = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
@@ -103,8 +106,19 @@ class Video(Clip):
         self.rate = track.average_rate or track.guessed_rate or Fraction(_USUAL_RATE)
         tags = {key.lower(): text for key, text in container.metadata.items()}
         self.credit = Credit(*(tags.get(key, "").encode() for key in Credit._fields))
-        self.has_sound = bool(container.streams.audio)
-        self.has_subtitles = bool(container.streams.subtitles)
+        self.created = tags.get("creation_time")
+        self._sounds, self._audible = len(container.streams.audio), len(audible(container))
+        self._has_subtitles = bool(container.streams.subtitles)
+
+    def losses(self, *, as_video: bool) -> list[str]:
+        losses = {
+            "its HDR became standard dynamic range": self.is_hdr,
+            "its sound was left out, since an animation has none": self._sounds and not as_video,
+            "a sound track in an unknown codec was left out": self._audible < self._sounds
+            and as_video,
+            "its subtitles were left out": self._has_subtitles,
+        }
+        return [loss for loss, happens in losses.items() if happens]
 
     def _count(self, container: InputContainer) -> None:
         """Goes through the file without decoding, to find now what would stop the work later."""
@@ -197,7 +211,7 @@ class Video(Clip):
         if frame.colorspace in _UNSTATED:  # Players go by the size.
             is_large = min(frame.width, frame.height) >= _HIGH_DEFINITION
             matrix = Colorspace.ITU709 if is_large else Colorspace.ITU601
-        values = reformatter.reformat(
+        values: NDArray[Any] = reformatter.reformat(
             frame,
             *self._stored_size,
             formats[self.may_have_alpha],
@@ -208,7 +222,7 @@ class Video(Clip):
         if self.is_hdr:
             rgb = from_nclx(values[..., :3], self._colour)[0]
             values = np.dstack([rgb, (values[..., 3:] >> 8).astype(np.uint8)])
-        return cast(UInt8Array, values)
+        return values
 
     def _upright(self, pixels: UInt8Array) -> UInt8Array:
         pixels = np.asarray(cv2.transpose(pixels)) if self._sideways else pixels
