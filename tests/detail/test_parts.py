@@ -10,8 +10,8 @@ from popout.detail import enlarging
 from popout.detail.evidence import LINKED, MIXTURE, POSTERIOR, UNLIKE, evidence
 from popout.detail.tidying import tidied, veils, within_reach
 from popout.detail.views import MOST_LONG_SIDE, USUAL_SQUEEZE, grid
+from popout.io.photo import Pixels
 from popout.networks.hardware import Hardware
-from popout.outputs.cutout import is_cut_out
 
 
 def test_evidence_tells_the_subjects_wire_from_one_that_lies_apart():
@@ -104,6 +104,10 @@ def test_a_cut_out_is_told_from_a_photo_with_some_transparency():
     book = cv2.rectangle(blank.copy(), (50, 30), (250, 170), 255, -1)
     rounded = cv2.dilate(np.pad(~blank[20:-20, 20:-20], 20), cv2.getStructuringElement(2, (41, 41)))
     with_bar = np.pad(~blank, ((0, 0), (80, 0)))
+
+    def is_cut_out(alpha):
+        return Pixels(np.zeros((1, 1, 3), np.uint8), alpha).is_cut_out
+
     assert is_cut_out(trimmed)
     assert is_cut_out(book)
     assert not any(map(is_cut_out, [rounded, with_bar, blank, ~blank // 2, None]))

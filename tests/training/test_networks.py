@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 from scipy.io import savemat
 
+from popout.detail import strays
 from popout.networks import shipped
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network
@@ -52,6 +53,16 @@ def test_the_networks_are_trained(train, folders, dinov2_weights, tmp_path):
     assert run("best", photo=photo, patches=tokens, class_token=tokens[0, 0, :1]) == (1, 1, 48, 80)
     assert run("detail", planes=pixels) == (1, 1, 96, 160)
     assert run("enlarging", planes=pixels[:, :, :96, :4].copy()) == (1, 1, 96, 96)
+
+
+def test_the_odds_of_strays_are_fitted(train, folders, tmp_path):
+    train("scenes", *folders, "--scenes", 25)
+    printed = train("strays", *folders, "--output", tmp_path / "strays.npz")
+    assert "Held-out scenes, along geodesics: removes" in printed
+    for name, shipped_array in np.load(strays.SHIPPED).items():
+        refitted = np.load(tmp_path / "strays.npz")[name]
+        assert np.isfinite(refitted).all()
+        assert refitted.shape == shipped_array.shape
 
 
 def test_a_restored_network_computes_what_its_graph_does(train, dinov2_weights, disc):

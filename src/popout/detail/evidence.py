@@ -12,6 +12,7 @@ import numpy as np
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.filling import spread
 from popout.features.maps import resized
+from popout.features.paths import weakest_links
 from popout.kernel import kernel
 
 PLANES = 8
@@ -21,7 +22,6 @@ COARSE, UNLIKE, LINKED, MIXTURE, POSTERIOR = range(3, PLANES)
 _CELL = 4
 _BIN_SHIFT = 3
 _BINS = 256 >> _BIN_SHIFT
-_SWEEPS = 3
 
 
 def evidence(rgb: UInt8Array, coarse: FloatArray) -> UInt8Array:
@@ -103,24 +103,6 @@ def _compare(
 
 def _linked(unlike: UInt8Array, subject: BoolArray) -> UInt8Array:
     """How unlike the background the best path from the subject stays, at its weakest point."""
-    passable = np.ascontiguousarray(
-        cv2.dilate(unlike, np.ones((3, 3), np.uint8))[::2, ::2], np.uint8
-    )
-    reached = subject[::2, ::2] * np.uint8(255)
-    np.maximum(passable, reached, out=passable)
-    for _ in range(2 * _SWEEPS):
-        _sweep(reached, passable)
-        reached, passable = (np.asarray(cv2.flip(one, -1), np.uint8) for one in (reached, passable))
+    passable = np.asarray(cv2.dilate(unlike, np.ones((3, 3), np.uint8)), np.uint8)
+    reached = weakest_links(passable[::2, ::2], subject[::2, ::2])
     return reached.repeat(2, 0).repeat(2, 1)[: unlike.shape[0], : unlike.shape[1]]
-
-
-@kernel
-def _sweep(reached: UInt8Array, passable: UInt8Array) -> None:
-    height, width = reached.shape
-    for y in range(height):
-        above, row = reached[max(y - 1, 0)], reached[y]
-        carried = row[0]
-        for x in range(width):
-            nearby = max(above[max(x - 1, 0)], above[x], above[min(x + 1, width - 1)])
-            carried = min(max(carried, nearby, row[x]), passable[y, x])
-            row[x] = carried

@@ -9,6 +9,7 @@ import numpy as np
 from popout.arrays import FloatArray, UInt8Array
 from popout.detail.enlarging import enlarged, levels
 from popout.detail.evidence import COARSE, UNLIKE, evidence
+from popout.detail.strays import without_strays
 from popout.detail.tidying import tidied, veils, verdicts, within_reach
 from popout.detail.views import Viewer, blended
 from popout.features.maps import resized, with_at_most
@@ -50,12 +51,16 @@ class DetailStage:
             saliency = only(find_objects(saliency, 0.5), saliency, 0.5)
         alpha = np.zeros(photo.size[::-1], np.uint8)
         if (saliency > 0.5).any():
-            box = bounds(saliency > 0.3).scaled(_size(saliency), photo.size)
-            box = box.grown(MARGIN if self.viewer else 0, photo.size).grown(16, photo.size)
+            box = self.frame(saliency, photo.size)
             rgb = photo.flattened()[box.window]
             small = self._matte(_at_learned_scale(rgb), saliency, box, photo.size)
             alpha[box.window] = enlarged(small, rgb, self.hardware)
         return alpha
+
+    def frame(self, saliency: FloatArray, photo_size: Size) -> Box:
+        """The part of the photo in which the stage works."""
+        box = bounds(saliency > 0.3).scaled(_size(saliency), photo_size)
+        return box.grown(MARGIN if self.viewer else 0, photo_size).grown(16, photo_size)
 
     def _matte(
         self, picture: UInt8Array, saliency: FloatArray, box: Box, photo_size: Size
@@ -69,9 +74,12 @@ class DetailStage:
         shares, unlike = (np.ascontiguousarray(planes[..., plane]) for plane in (COARSE, UNLIKE))
         alpha = tidied(self._without_veils(picture, self._decided(planes)), shares, unlike)
         if self.viewer:
-            return alpha
+            return self._without_strays(planes, alpha)
         map_pixel = photo_size[0] / saliency.shape[1] * width / box.size[0]
         return within_reach(alpha, shares, map_pixel)
+
+    def _without_strays(self, planes: UInt8Array, alpha: UInt8Array) -> UInt8Array:
+        return without_strays(planes, alpha)
 
     def _without_veils(self, picture: UInt8Array, alpha: UInt8Array) -> UInt8Array:
         """Where the network could not decide, it is told a verdict and draws the edge again."""
