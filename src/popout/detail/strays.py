@@ -97,12 +97,10 @@ def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts:
 
 
 def _body(alpha: UInt8Array, coarse: UInt8Array) -> BoolArray:
-    """What both stages are sure of, but for islands. A broad part is for the map to judge."""
+    """What is broad or what both stages are sure of, without small islands."""
     sure = (coarse > _SURE) & (alpha > 127)
     broad = cv2.morphologyEx((alpha > _SURE).view(np.uint8), cv2.MORPH_OPEN, disc(_BROAD_RADIUS))
-    labels, areas, _ = pieces(broad > 0)
-    is_held = np.bincount(labels[sure], minlength=len(areas)) > 0.1 * areas
-    labels, areas, _ = pieces(sure | (is_held[labels] & (labels > 0)))
+    labels, areas, _ = pieces(sure | (broad > 0))
     return (areas > _ISLAND * areas.max())[labels]
 
 
