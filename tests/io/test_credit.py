@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 import popout
-from popout.io.encode import EXTENSIONS, encode
+from popout.io.encode import encode
 from popout.io.photo import Photo
 
 ARTIST, NOTICE = "Zoë Łuk", "© 2020 Zoë Łuk"
@@ -64,7 +64,7 @@ def test_credit_is_found_wherever_it_is_kept(disc, encoded, heic):
     assert Photo(Image.open(io.BytesIO(sources[0]))).pixels().credit == CREDIT
 
 
-@pytest.mark.parametrize("format", EXTENSIONS)
+@pytest.mark.parametrize("format", ["png", "webp", "avif", "jpeg"])
 def test_every_picture_of_the_photo_is_credited(format, disc, encoded):
     subject = popout.detect(encoded(disc[0], "jpeg", exif=exif(), xmp=XMP), "ft")
     pictures = [subject.cutout("blur", trim=True), subject.overlay(), subject.crop("1:1")]

@@ -8,12 +8,12 @@ from PIL import Image
 
 import popout
 from popout import InputError, PopoutError
-from popout.io.encode import EXTENSIONS, encode
+from popout.io.encode import encode
 from popout.io.photo import Photo, Pixels
 from popout.storage.writing import named_file, write_named_file
 
 
-@pytest.mark.parametrize("format", EXTENSIONS)
+@pytest.mark.parametrize("format", ["png", "webp", "avif", "jpeg"])
 def test_outputs_keep_profile_and_dpi_but_no_other_tags(format, disc, encoded, swapped_profile):
     tags = Image.Exif()
     tags[271] = "secret camera"

@@ -31,7 +31,7 @@ def command_of(kind: type[Task]) -> Callable[..., None]:
     options, batch_options = kind.options(), BatchOptions.options()
     if not kind.writes_coco:
         del batch_options["coco"]
-    if kind.takes_prior:
+    if not kind.takes_clips:
         del batch_options["videos"]
 
     def command(**given: Any) -> None:  # noqa: ANN401

@@ -9,10 +9,8 @@ from PIL import ExifTags, Image
 from popout.errors import InputError
 from popout.io.defaults import DEFAULT_QUALITY
 from popout.io.metadata import credit_of
-from popout.io.output_formats import FORMATS, check_sides, no_alpha_in
+from popout.io.output_formats import check_sides, no_alpha_in
 
-EXTENSIONS = {name: FORMATS[name].extension for name in ("png", "webp", "avif", "jpeg")}
-"""Each format that `encode` writes, with the extension that its files get."""
 _LONGEST_JPEG_PROFILE = 255 * 65519
 _INCHES = 2
 
@@ -25,6 +23,10 @@ def encode(image: Image.Image, format: str, quality: int = DEFAULT_QUALITY) -> b
     if format == "jpeg" and image.mode == "RGBA":
         raise InputError(no_alpha_in(format))
     check_sides(image.size, format)
+    if format == "gif":
+        from popout.io.clips.animation_writers import still_gif
+
+        return still_gif(image)
     by_format: dict[str, dict[str, Any]] = {
         # Each is about as small as zlib's default, in a half to a quarter of the time.
         "png": {"compress_type": zlib.Z_RLE} if image.mode == "L" else {"compress_level": 1},

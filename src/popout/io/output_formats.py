@@ -28,6 +28,7 @@ FORMATS = {
     "webm": Format("webm", "video", 8192),
     "mkv": Format("mkv", "video", 8192),
 }
+PICTURE_FORMATS = tuple(name for name, format in FORMATS.items() if format.holds != "video")
 _SYNONYMS = {"jpg": "jpeg", "apng": "png", "m4v": "mp4"}
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".webm", ".mkv")
 

@@ -14,7 +14,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from popout.errors import SettingError
-from popout.io.encode import EXTENSIONS
+from popout.io.output_formats import FORMATS, PICTURE_FORMATS
+from popout.server.animations import animated
 from popout.server.failures import STATUSES, Failure
 from popout.server.forms import ForgetForm, Form, KeepForm, TaskForm, content_of, form_of
 from popout.server.photos import KeptPhoto
@@ -27,7 +28,7 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {
     200: {
         "description": "The picture, a ZIP file with `split`, or what `--json` tells of the photo",
         "content": {
-            **{f"image/{format}": _PICTURE for format in EXTENSIONS},
+            **{f"image/{format}": _PICTURE for format in PICTURE_FORMATS},
             "application/zip": _PICTURE,
             "application/json": {"schema": {"type": "object"}},
         },
@@ -120,16 +121,20 @@ def _work(form: TaskForm, kept: KeptPhoto | None, settings: Settings, as_json: b
     task = form.task(settings)
     if len(task.tags) > 1 and not (as_json or task.splits):
         raise SettingError("an answer is one picture: give one aspect, or accept application/json")
+    if task.file_format not in PICTURE_FORMATS:
+        raise SettingError(f"{task.file_format} is video, which the server does not write")
     photo = kept or KeptPhoto(content_of("file", form.file, settings))
+    if task.takes_frames(photo.content):
+        facts, file = animated(task, photo.content, settings, as_json)
+        headers = _headers(facts["confidence"], facts.get("warnings", []))
+        media_type = f"image/{task.file_format}"
+        return JSONResponse(facts) if as_json else Response(file, 200, headers, media_type)
     subject = photo.subject(task, form.maps(settings))
     if as_json:
         return JSONResponse(task.facts(subject))
     # Confidence takes a second look at the photo, for which a preview does not wait.
-    headers = (
-        {} if isinstance(task, Preview) else {"Popout-Confidence": f"{subject.confidence:.3f}"}
-    )
-    if warnings := task.warnings(subject):
-        headers["Popout-Warning"] = quote("; ".join(warnings), safe=" ;:/%")
+    confidence = None if isinstance(task, Preview) else subject.confidence
+    headers = _headers(confidence, task.warnings(subject))
     format = task.format_for(subject)
     if not task.splits:
         return Response(task.encoded(subject)[0], 200, headers, f"image/{format}")
@@ -142,9 +147,16 @@ def _work(form: TaskForm, kept: KeptPhoto | None, settings: Settings, as_json: b
     return Response(_zipped(task.encoded(subject), format), 200, headers, "application/zip")
 
 
+def _headers(confidence: float | None, warnings: list[str]) -> dict[str, str]:
+    headers = {} if confidence is None else {"Popout-Confidence": f"{confidence:.3f}"}
+    if warnings:
+        headers["Popout-Warning"] = quote("; ".join(warnings), safe=" ;:/%")
+    return headers
+
+
 def _zipped(pictures: list[bytes], format: str) -> bytes:
     buffer = io.BytesIO()
     with ZipFile(buffer, "w") as archive:
         for number, picture in enumerate(pictures, 1):
-            archive.writestr(ZipInfo(f"{number}.{EXTENSIONS[format]}"), picture)
+            archive.writestr(ZipInfo(f"{number}.{FORMATS[format].extension}"), picture)
     return buffer.getvalue()

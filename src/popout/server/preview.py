@@ -24,6 +24,7 @@ class Preview(Task):
     """Give a small picture of a photo or its subject. Of an animation it shows the first frame."""
 
     name = "preview"
+    takes_clips = False
 
     show: str = parameter(
         "draft",

@@ -40,6 +40,8 @@ class Task(Options, ABC):
     """Whether its command has something to show without `-o` or `--json`."""
     writes_coco: ClassVar[bool] = False
     """Whether its command offers `--coco`."""
+    takes_clips: ClassVar[bool] = True
+    """Whether it goes through all of a clip. Otherwise it takes an animation's first frame."""
     needs_faces: ClassVar[bool] = False
     keeps_jpeg: ClassVar[bool] = False
     """Whether a JPEG gives JPEGs when no format is named."""
@@ -227,19 +229,15 @@ class Task(Options, ABC):
         format = format or self.format_for(subject)
         if FORMATS[format].holds == "video":
             raise InputError(f"{subject.photo.name}: is a still picture, and {format} is for clips")
-        if format == "gif":
-            from popout.io.clips.animation_writers import still_gif
-
-            return [*map(still_gif, self.pictures(subject))]
         return [encode(each, format, self.quality) for each in self.pictures(subject)]
 
-    def takes_frames(self, source: object, format: str | None) -> bool:
+    def takes_frames(self, source: object, format: str | None = None) -> bool:
         """Whether it is worked on as a clip. A still format gets an animation's first frame."""
         from popout.io.clips import is_clip, is_video
         from popout.io.output_formats import FORMATS
 
         still = FORMATS[format or self.file_format].holds == "photo"
-        return not self.takes_prior and (is_video(source) if still else is_clip(source))
+        return self.takes_clips and (is_video(source) if still else is_clip(source))
 
     def video_format(self, name: str) -> str:
         """For a video of this name, when no format is named. It keeps its own if that is fit."""

@@ -52,6 +52,7 @@ class Refine(Detect):
 
     name = "refine"
     takes_prior = True
+    takes_clips = False
 
     pipeline: RefinementConfig = field(default_factory=RefinementConfig)
 

@@ -5,8 +5,7 @@ Animations need only Pillow. PyAV, the extra `video`, is imported only for a vid
 
 import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from popout.errors import InputError
@@ -57,26 +56,19 @@ def is_clip(source: object) -> bool:
         return announces_frames(start)
 
 
-@contextmanager
 def open_clip(
     source: File, max_megapixels: float = MAX_MEGAPIXELS, name: str | None = None
-) -> Iterator[Clip]:
-    """A clip whose structure is whole, and whose frames are within the limit.
+) -> Clip:
+    """For a `with` block: a clip whose structure is whole, and whose frames are within the limit.
 
     A still picture is a clip of one frame. `name` is what to call it in a message.
     """
     name = name or name_of(source)
-    clip: Clip
     if demuxer := demuxer_for(start_of(source)):
         require_extra("video", f"{name}: a video", "av")
         from popout.io.clips.video import Video
 
-        clip = Video(source, name, max_megapixels, demuxer)
-    else:
-        from popout.io.clips.animation import Animation
+        return Video(source, name, max_megapixels, demuxer)
+    from popout.io.clips.animation import Animation
 
-        clip = Animation(source, name, max_megapixels)
-    try:
-        yield clip
-    finally:
-        clip.close()
+    return Animation(source, name, max_megapixels)

@@ -1,6 +1,8 @@
 """Reading GIF, APNG, and animated WebP and AVIF, as a browser shows them."""
 
+import sys
 from collections.abc import Generator, Iterator
+from itertools import islice
 
 import numpy as np
 from PIL import Image
@@ -21,7 +23,9 @@ _PATCHED = {"GIF": patches.of_gif, "PNG": patches.of_apng}
 
 
 class Animation(Clip):
-    def __init__(self, source: File, name: str, max_megapixels: float) -> None:
+    def __init__(
+        self, source: File, name: str, max_megapixels: float, most_frames: int = sys.maxsize - 1
+    ) -> None:
         with reading(name), stream_of(source) as stream:
             content = stream.read()
         super().__init__(NamedBytes.of(name, content), name, max_megapixels)
@@ -42,7 +46,11 @@ class Animation(Clip):
             self.plays = image.info.get("loop", FOREVER)
             if image.format == "GIF" or (image.format == "PNG" and "loop" in image.info):
                 self._patches = _PATCHED[image.format]
-                self.count = sum(1 for _ in self._patches(content, image.size))
+                self.count = sum(
+                    1 for _ in islice(self._patches(content, image.size), most_frames + 1)
+                )
+            if self.count > most_frames:
+                raise TooLargeError(f"has more than the limit of {most_frames} frames")
             if image.format == "GIF":  # It counts the repeats, and the others the showings.
                 repeats = image.info.get("loop")
                 self.plays = 1 if repeats is None else repeats and repeats + 1

@@ -130,15 +130,17 @@ class Video(Clip):
             for packet in container.demux(tracks):
                 if packet.is_corrupt:
                     raise cut_off()
-                if packet.size:
-                    found[packet.stream_index] += 1
-                    self.count += packet.stream_index == self._track and not packet.is_discard
+                found[packet.stream_index] += packet.pos is not None
+                if packet.size and packet.stream_index == self._track and not packet.is_discard:
+                    self.count += 1
         except av.FFmpegError as error:
             raise damaged("a part of it cannot be read") from error
         if self._demuxer == "mov" and any(listed[each] and not found[each] for each in listed):
             raise InputError(
                 "lacks the data of a track; popout does not follow links to other files"
             )
+        if self._demuxer == "mov" and found[self._track] < listed[self._track]:
+            raise damaged("its index lists frames that are not there")
         if not self.count:
             raise InputError("holds no frames")
 
