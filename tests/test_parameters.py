@@ -86,11 +86,8 @@ def test_no_guess_is_offered_for_a_distant_name():
 def test_rules_describe_each_parameter_in_order():
     rules = Example.rules()
     assert list(rules) == ["layers", "share", "smooth", "kind", "file"]
-    assert (rules["layers"].meaning, rules["layers"].low, rules["layers"].high) == (
-        "how many",
-        1,
-        9,
-    )
+    layers = rules["layers"]
+    assert (layers.meaning, layers.low, layers.high) == ("how many", 1, 9)
 
 
 def test_settings_cannot_change():

@@ -55,12 +55,8 @@ def test_a_subject_stays_against_the_edges_that_cut_it(part, expected):
 
 def test_a_ball_that_only_touches_the_edge_is_centred():
     ball = cv2.circle(np.zeros((600, 600), np.uint8), (250, 349), 250, 1, cv2.FILLED)
-    assert extent(product(ball, size=(600, 600)).cutout(canvas="100x100", fill=0.8)) == (
-        10,
-        10,
-        90,
-        90,
-    )
+    cutout = product(ball, size=(600, 600)).cutout(canvas="100x100", fill=0.8)
+    assert extent(cutout) == (10, 10, 90, 90)
 
 
 def test_white_is_white_and_edges_keep_their_colour():
@@ -122,6 +118,12 @@ def test_split_shares_out_one_matte():
 def test_bad_fills_are_errors(fill):
     with pytest.raises(SettingError, match="such as 85%"):
         fill_share(fill)
+
+
+@pytest.mark.parametrize("colour", [(1.0, 1.0, 1.0), (0.2, 0.5, 0)])
+def test_a_colour_in_shares_is_refused_rather_than_painted_black(colour):
+    with pytest.raises(SettingError, match="looks like 0"):
+        product((20, 20, 60, 60)).cutout(colour)
 
 
 def test_a_canvas_cannot_be_trimmed():

@@ -52,7 +52,7 @@ def photo_spans(values: NDArray[Any]) -> tuple[Span, Span]:
             return own, own
         if full > 255 or (full > 1 and high <= _BRIGHTEST_HIGHLIGHT):
             levels = (min(low, 0), high)
-        return levels, own if full > 1 or high < 1 / 64 or low < -OVERSHOOT else levels
+        return levels, own if full > 1 or high < 1 / 64 else levels
     if low < 0:
         return own, own
     # Up to 14 bits in 16, or the narrow band of a thermal camera.

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from numbers import Real
+from numbers import Integral, Real
 from typing import Literal
 
 import cv2
@@ -12,7 +12,7 @@ from PIL import Image, ImageColor, ImageOps
 from popout.arrays import UInt8Array
 from popout.errors import SettingError
 from popout.features.filling import spread
-from popout.features.maps import resized
+from popout.features.maps import resized, with_long_side
 from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels, Source
 from popout.io.profiles import from_srgb
@@ -25,7 +25,7 @@ Backdrop = Padding | Photo
 
 _WHITE = (255, 255, 255)
 _BLUR_SIDE = 256
-_BLUR_DEVIATION = 0.015 * _BLUR_SIDE
+_BLUR_DEVIATION = 0.015  # As a share of the longer side.
 
 
 def is_word(text: str) -> bool:
@@ -69,6 +69,8 @@ def _colour(levels: tuple[int, ...]) -> Colour:
     in_range = all(isinstance(level, Real) and 0 <= level <= 255 for level in levels)
     if len(levels) < 3 or levels[3:] not in ((), (255,)) or not in_range:
         raise SettingError(f"a background colour is opaque RGB in 0..255, not {levels}")
+    if 0 < max(levels) <= 1 and not all(isinstance(level, Integral) for level in levels):
+        raise SettingError(f"a background colour is RGB in 0..255, but {levels} looks like 0..1")
     return int(levels[0]), int(levels[1]), int(levels[2])
 
 
@@ -115,9 +117,8 @@ def _covering(picture: Photo, size: Size) -> UInt8Array:
 
 def _blurred(photo: Pixels, alpha: UInt8Array | None) -> UInt8Array:
     """At a small size. The subject is painted out first, or its colours would glow around it."""
-    scale = min(1, _BLUR_SIDE / max(photo.size))
-    width, height = (max(1, round(side * scale)) for side in photo.size)
-    small = resized(photo.flattened(), (width, height))
-    filled = small if alpha is None else spread(small, resized(alpha, (width, height)) == 0)
-    blurred = cv2.GaussianBlur(filled, (0, 0), _BLUR_DEVIATION * max(width, height) / _BLUR_SIDE)
+    side = min(_BLUR_SIDE, max(photo.size))
+    small = with_long_side(photo.flattened(), side)
+    filled = small if alpha is None else spread(small, with_long_side(alpha, side) == 0)
+    blurred = cv2.GaussianBlur(filled, (0, 0), _BLUR_DEVIATION * side)
     return np.asarray(np.rint(blurred), np.uint8)

@@ -5,17 +5,16 @@ import numpy as np
 from PIL import Image
 
 from popout.arrays import BoolArray, FloatArray
-from popout.features.maps import resized
+from popout.features.maps import resized, with_long_side
 from popout.io.photo import Pixels
 from popout.outputs.geometry import Box
 from popout.outputs.placement import cut_lengths, visible_bounds, with_picture
 
-REACH = "8%"
-"""How far a shadow reaches beyond the subject's box, as a share of its longer side."""
-
 # The shadow is drawn for a subject whose longer side has this many pixels.
 _SIDE = 250
 _BORDER = 20
+REACH = f"{_BORDER / _SIDE:.0%}"
+"""How far a shadow reaches beyond the subject's box, as a share of its longer side."""
 # What lies in this lowest share of the subject may stand on the ground.
 _BASE = 0.22
 # Each layer's darkness, how far it drops, and the deviations of its blur across and down.
@@ -31,13 +30,9 @@ def with_shadow(cutout: Pixels) -> Pixels:
     box = visible_bounds(alpha)
     if cut_lengths(alpha, box)[3]:
         return cutout
-    scale = _SIDE / max(box.size)
-    small = resized(
-        alpha[box.top : box.bottom, box.left : box.right],
-        (max(1, round(box.size[0] * scale)), max(1, round(box.size[1] * scale))),
-    )
+    small = with_long_side(alpha[box.window], _SIDE)
     darkness = _darkness(np.pad(small > small.max() // 4, _BORDER))
-    border = round(_BORDER / scale)
+    border = round(_BORDER * max(box.size) / _SIDE)
     place = Box(box.left - border, box.top - border, box.right + border, box.bottom + border)
     levels = resized(np.rint(darkness * 255).astype(np.uint8), place.size)
     opacity = Image.new("L", cutout.size)
