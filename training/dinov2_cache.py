@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from popout.networks.dinov2 import load_dinov2
 from popout.networks.dinov2_tensors import PATCH
-from popout.networks.hardware import Hardware, available_threads
+from popout.networks.hardware import Hardware
+from popout.threads import available_threads
 from training.duts import Labelled
 from training.graphs.dinov2 import TOKEN_WIDTH
 
@@ -23,6 +24,9 @@ def cached_tokens(examples: Sequence[Labelled], path: Path) -> NDArray[np.int8]:
     """Tokens times `LEVELS_PER_UNIT`, from the int8 graph that users run. Resumable."""
     progress = path.with_suffix(".done")
     done = int(progress.read_text()) if progress.exists() else 0
+    # Rows belong to examples by their place alone, so others would be paired with the wrong masks.
+    if done and len(np.load(path, mmap_mode="r")) != len(examples):
+        raise SystemExit(f"{path}: made from other examples; delete it and {progress.name}")
     if done < len(examples):
         shape = (len(examples), 1 + GRID**2, TOKEN_WIDTH)
         tokens = np.lib.format.open_memmap(path, "r+" if done else "w+", np.int8, shape)

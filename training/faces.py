@@ -2,8 +2,6 @@
 
 `training.face_teacher` finds the faces of a part of DUTS-TR. The backbone's features of zoomed,
 flipped and tiled views of those photos are computed once, and the head learns from them.
-
-Run: python -m training.faces DUTS-TR --work FOLDER
 """
 
 from collections.abc import Sequence
@@ -26,6 +24,7 @@ from training.dinov2_cache import cached_tokens
 from training.duts import Pair
 from training.face_teacher import Faces, radii, taught_faces
 from training.graphs import WEIGHTS_FOLDER
+from training.networks import loop
 from training.networks.export import export
 from training.networks.layers import dense, doubled, pointwise
 from training.networks.muon import Muon
@@ -89,7 +88,7 @@ def taught_examples(pairs: list[Pair], work: Path) -> list[Example]:
             each
             for name, group in {"animals": animals, "people": people}.items()
             if group
-            for each in cached_tokens(group, work / f"tokens-faces-{name}.npy")[: len(group)]
+            for each in cached_tokens(group, work / f"tokens-faces-{name}.npy")
         ]
         np.savez(file, *taught_faces([*animals, *people], tokens))
     with np.load(file) as taught:
@@ -99,7 +98,7 @@ def taught_examples(pairs: list[Pair], work: Path) -> list[Example]:
 
 def _view(example: Example, side: int, random: np.random.Generator) -> tuple[UInt8Array, Faces]:
     """A square of a photo, which is often a close-up of a face, and the faces in it."""
-    photo, faces = np.asarray(cv2.imread(str(example[0].image_path))[..., ::-1]), example[1]
+    photo, faces = example[0].load()[0], example[1]
     size = np.array(photo.shape[1::-1])
     span = size.min() * random.uniform(0.6, 1.1)
     centre = size * random.uniform(0.3, 0.7, 2)
@@ -125,6 +124,7 @@ def _view(example: Example, side: int, random: np.random.Generator) -> tuple[UIn
 
 
 def _recoloured(photo: UInt8Array, random: np.random.Generator) -> UInt8Array:
+    """More often dark or grey than `augmentation.recoloured` makes a photo."""
     saturation = 0 if random.random() < 0.1 else random.uniform(0.7, 1.2)
     mixing = saturation * np.eye(3) + (1 - saturation) / 3
     gains = random.uniform(0.6, 1.15) * random.uniform(0.93, 1.07, (3, 1))
@@ -207,12 +207,7 @@ def fit(views: NDArray[np.void], checkpoint: Path) -> FaceHead:
     torch.manual_seed(0)
     head = FaceHead().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Muon(head, RATE, weight_decay=0.1)
-    done = 0
-    if checkpoint.exists():
-        weights, state, done = torch.load(checkpoint)
-        head.load_state_dict(weights)
-        optimiser.load_state_dict(state)
-    for epoch in range(done, EPOCHS):
+    for epoch in range(loop.resume(checkpoint, head, optimiser), EPOCHS):
         order = np.random.default_rng(epoch).permutation(len(views))
         batches, total = np.array_split(order, -(-len(order) // BATCH)), 0.0
         for step, batch in enumerate(batches):
@@ -225,9 +220,7 @@ def fit(views: NDArray[np.void], checkpoint: Path) -> FaceHead:
             torch.autograd.backward(loss)
             optimiser.step()
             total += loss.item()
-        unfinished = checkpoint.with_suffix(".part")
-        torch.save((head.state_dict(), optimiser.state_dict(), epoch + 1), unfinished)
-        unfinished.replace(checkpoint)
+        loop.save(checkpoint, head, optimiser, epoch + 1)
         print(f"epoch {epoch + 1}/{EPOCHS}: loss {total / len(batches):.3f}", flush=True)
     fitted: FaceHead = head
     return fitted

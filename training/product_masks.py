@@ -27,12 +27,12 @@ from PIL import Image
 from transformers import Sam2Model
 
 from popout.arrays import UInt8Array
+from popout.features.pieces import pieces
+from popout.networks.binding import IMAGENET_DEVIATION, IMAGENET_MEAN
 
 PROMPTS = Path(__file__).with_name("product_prompts.json")
 MODEL = "facebook/sam2.1-hiera-small"
 SIDE = 1024
-MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 # Regions are joined at this multiple of the photo's size; shrinking them antialiases the edge.
 FINE = 4
 SPECK_PIXELS = 8
@@ -49,7 +49,7 @@ class Segmenter:
         self.model, self.size, self.window = model, photo.size, window
         if not cache.exists():
             square = photo.crop(window).resize((SIDE, SIDE), Image.Resampling.BICUBIC)
-            pixels = (np.asarray(square, np.float32) / 255 - MEAN) / DEVIATION
+            pixels = (np.asarray(square, np.float32) - IMAGENET_MEAN) / IMAGENET_DEVIATION
             levels = model.get_image_embeddings(torch.from_numpy(pixels).permute(2, 0, 1)[None])
             torch.save([level.half() for level in levels], cache)
         self.embedding = [level.float() for level in torch.load(cache)]
@@ -100,8 +100,8 @@ def drawn(size: tuple[int, int], step: Step) -> UInt8Array:
 
 
 def without_specks(region: UInt8Array) -> UInt8Array:
-    _, labels, statistics, _ = cv2.connectedComponentsWithStats(region)
-    return region & (statistics[:, cv2.CC_STAT_AREA] >= SPECK_PIXELS * FINE**2)[labels]
+    labels, areas, _ = pieces(region > 0)
+    return region & (areas >= SPECK_PIXELS * FINE**2)[labels]
 
 
 def product_mask(photo: Image.Image, steps: list[Step], segment: Segmenter) -> UInt8Array:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
 
 from popout.arrays import BoolArray, FloatArray
+from popout.features.pieces import pieces
 from popout.io.photo import Photo
 from popout.scene import Scene
 from popout.transfer import gist
@@ -34,9 +34,8 @@ Windows = tuple[FloatArray, FloatArray]
 
 def object_boxes(mask: BoolArray) -> FloatArray:
     """A window around each connected piece of the mask, specks apart."""
-    pieces = cv2.connectedComponentsWithStats(mask.astype(np.uint8))[2][1:]
-    pieces = pieces[pieces[:, cv2.CC_STAT_AREA] > SMALLEST_OBJECT * mask.size]
-    corners = np.hstack([pieces[:, :2], pieces[:, :2] + pieces[:, 2:4]])
+    _, areas, boxes = pieces(mask)
+    corners = boxes[areas > SMALLEST_OBJECT * mask.size]
     return (corners / np.tile(mask.shape[::-1], 2)).astype(np.float32)
 
 

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 from training import duts
+from training.scenes.__main__ import FURTHER
 from training.scenes.compose import SHARES, compose
 from training.scenes.groups import Group
 from training.scenes.sources import Sources
 
 
-@pytest.mark.parametrize("kind", [*SHARES, "portrait", "dial"])
+@pytest.mark.parametrize("kind", [*SHARES | FURTHER])
 def test_a_scene_has_a_subject_with_an_antialiased_edge(kind, tiny_duts):
     sources = Sources(*[duts.split(tiny_duts)[0]] * 3)
     (photo, alpha), again = (compose(np.random.default_rng(3), sources, kind) for _ in range(2))

@@ -14,6 +14,7 @@ from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network
 from popout.networks.shipped import shipped_graph
 from popout.transfer import index
+from training import duts
 from training.validate import manifest
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:sklearn")
@@ -90,6 +91,17 @@ def test_the_face_head_is_fitted_and_resumes(
         lambda name, cpu: Network(first if name == "faces" else shipped_graph(name), cpu),
     )
     assert find_faces(np.zeros((50, 90, 3), np.uint8), Hardware()).shape[1] == 5
+
+
+def test_tokens_of_other_examples_are_not_taken_from_the_cache(train, tiny_duts, tmp_path):
+    from training.dinov2_cache import cached_tokens
+
+    np.save(tmp_path / "tokens.npy", np.zeros((3, 1, 1), np.int8))
+    (tmp_path / "tokens.done").write_text("3")
+    pairs = duts.split(tiny_duts)[0]
+    assert len(cached_tokens(pairs[:3], tmp_path / "tokens.npy")) == 3
+    with pytest.raises(SystemExit, match="other examples"):
+        cached_tokens(pairs[:2], tmp_path / "tokens.npy")
 
 
 def test_validation_prints_an_entry_for_the_manifest(train, tiny_duts):

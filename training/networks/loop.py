@@ -3,7 +3,7 @@
 import argparse
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from training.scenes.drawing import Random
+
 SEED = 0
 BATCH = 16
 WARM_UP_STEPS = 200
 
 Example = TypeVar("Example")
-Random = np.random.Generator
 Losses = Callable[[int, Random], Iterator[Tensor]]
 """The loss of each step of an epoch, computed when the step asks for it."""
 
@@ -67,6 +68,24 @@ def mask_loss(logits: Tensor, masks: Sequence[NDArray[np.uint8]]) -> Tensor:
     return ((entropy * weight).sum((1, 2)) / weight.sum((1, 2)) + 1 - overlap).mean()
 
 
+def resume(checkpoint: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> int:
+    """Loads the checkpoint, if there is one, and gives the number of epochs that are done."""
+    if not checkpoint.exists():
+        return 0
+    saved = torch.load(checkpoint, map_location="cpu")
+    network.load_state_dict(saved["network"])
+    optimiser.load_state_dict(saved["optimiser"])
+    return int(saved["epochs"])
+
+
+def save(
+    checkpoint: Path, network: nn.Module, optimiser: torch.optim.Optimizer, epochs: int
+) -> None:
+    state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "epochs": epochs}
+    torch.save(state, checkpoint.with_suffix(".partial"))
+    checkpoint.with_suffix(".partial").replace(checkpoint)
+
+
 def train(
     network: nn.Module,
     optimiser: torch.optim.Optimizer,
@@ -78,13 +97,8 @@ def train(
 ) -> None:
     """A trial neither reads nor writes the checkpoint."""
     rates = [group["lr"] for group in optimiser.param_groups]
-    epochs, steady_epochs, steps = astuple(schedule)
-    first_epoch = epochs - 1 if trial_steps else 0
-    if checkpoint.exists() and not trial_steps:
-        saved = torch.load(checkpoint, map_location="cpu")
-        network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
-        first_epoch = saved["epochs"]
+    epochs, steady_epochs, steps = schedule.epochs, schedule.steady_epochs, schedule.steps_per_epoch
+    first_epoch = epochs - 1 if trial_steps else resume(checkpoint, network, optimiser)
     for epoch in range(first_epoch, epochs):
         started, values = time.monotonic(), []
         network.train()
@@ -99,9 +113,7 @@ def train(
             optimiser.step()
             values.append(loss.item())
         if not trial_steps:
-            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            torch.save({**state, "epochs": epoch + 1}, checkpoint.with_suffix(".partial"))
-            checkpoint.with_suffix(".partial").replace(checkpoint)
+            save(checkpoint, network, optimiser, epoch + 1)
         network.eval()
         with torch.no_grad():
             error = validate()

@@ -74,7 +74,9 @@ def studio(random: Random, sources: Sources, shape: Shape) -> FloatArray:
     if kind > 0.68:
         horizon = int(shape[0] * random.uniform(0.4, 0.85))
         floor = _surface(random, sources, shape)
-        backdrop[horizon:] = cv2.resize(floor, (shape[1], shape[0] - horizon), interpolation=3)
+        backdrop[horizon:] = cv2.resize(
+            floor, (shape[1], shape[0] - horizon), interpolation=cv2.INTER_AREA
+        )
         backdrop = blurred(backdrop, log_uniform(random, 0.5, 3))
     return backdrop
 

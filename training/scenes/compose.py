@@ -28,6 +28,17 @@ SHARES = {
     "package": 0.06,
     "plant": 0.025,
 }
+DRAWN = {
+    "rings": things.rings,
+    "dial": things.dial,
+    "wheels": things.wheels,
+    "furniture": things.furniture,
+    "vessel": things.vessel,
+    "garment": things.garment,
+    "package": things.package,
+    "plant": things.plant,
+}
+INKED = {"logo": graphics.logo, "handwriting": graphics.handwriting}
 
 
 def _placed(random: Random, layer: Layer, shape: Shape, zoom: float, tilt: float) -> Layer:
@@ -54,8 +65,8 @@ def _shrunk(layer: Layer, share: float) -> Layer:
 
 def _subject(random: Random, sources: Sources, kind: str, side: int) -> Layer:
     pairs = {"person": sources.people, "product": sources.products}.get(kind, sources.photos)
-    if hasattr(things, kind):
-        layer = getattr(things, kind)(random, sources, side)
+    if kind in DRAWN:
+        layer = DRAWN[kind](random, sources, side)
     else:
         layer = sources.subject(random, pairs, side)
     if kind == "hairy" or (kind == "person" and random.random() < 0.3):
@@ -82,10 +93,10 @@ def _as_glass(random: Random, subject: Layer, backdrop: FloatArray) -> Layer:
 
 def _staged(random: Random, sources: Sources, kind: str, shape: Shape) -> tuple[Layer, FloatArray]:
     short = min(shape)
-    if kind in ("logo", "handwriting"):
+    if kind in INKED:
         backdrop = backdrops.paper(random, shape)
         side = int(shape[1] * random.uniform(0.55, 1))
-        ink = getattr(graphics, kind)(random, side, float(backdrop.mean()))
+        ink = INKED[kind](random, side, float(backdrop.mean()))
         return _placed(random, ink, shape, 1, 2), backdrop
     if kind == "portrait":
         layer = sources.subject(random, sources.photos, int(short * random.uniform(0.9, 1.15)))

@@ -75,12 +75,10 @@ def _emblem(random: Random, side: int, centre: Sequence[float], radius: float) -
 
 def _inked(random: Random, coverage: FloatArray, ground: float) -> Layer:
     """In a colour that shows on a ground of this brightness."""
-    ink = next(ink for ink in iter(lambda: tuple(colour(random)), None) if _shows(ink, ground))
+    ink = colour(random)
+    while np.abs(ink - ground).max() <= 0.35:
+        ink = colour(random)
     return layer_of(flat(ink, coverage.shape), coverage)
-
-
-def _shows(ink: Sequence[float], ground: float) -> bool:
-    return max(abs(level - ground) for level in ink) > 0.35
 
 
 def logo(random: Random, side: int, ground: float) -> Layer:

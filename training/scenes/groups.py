@@ -10,9 +10,10 @@ from popout.features.maps import resized, with_long_side
 from training.duts import Pair
 from training.scenes import backdrops
 from training.scenes.drawing import Random, log_uniform, pick, scaled
-from training.scenes.sources import Sources
+from training.scenes.sources import Sources, unit_levels
 
 SHAPES = ((240, 320), (214, 320), (320, 240))
+MIRRORED_WIDTH = 400
 PLACES_TRIED = 8
 MIRRORED_SHARE, JOINED_SHARE = 0.25, 0.25
 
@@ -30,7 +31,7 @@ def _mirrored(random: Random, pair: Pair) -> tuple[UInt8Array, UInt8Array]:
     both, left, _ = _leaning_left(pair)
     starts = random.integers(left + 1, size=2)
     both = np.hstack([both[:, starts[0] :], both[:, starts[1] :][:, ::-1]])
-    both = with_long_side(both, max(SHAPES[0]) * 1.25)
+    both = with_long_side(both, MIRRORED_WIDTH)
     return both[..., :3].copy(), both[..., 3].copy()
 
 
@@ -40,8 +41,8 @@ def _widened(random: Random, pair: Pair, shape: backdrops.Shape) -> tuple[FloatA
     margin = both[:, min(right, both.shape[1] - 1) :]
     added = int(both.shape[1] * random.uniform(0.2, 0.7))
     margin = np.pad(margin, [(0, 0), (0, added), (0, 0)], "symmetric")
-    both = resized(np.hstack([both[:, :right], margin]), shape[::-1]) * np.float32(1 / 255)
-    return both[..., :3].copy(), both[..., 3].copy()
+    wide = unit_levels(resized(np.hstack([both[:, :right], margin]), shape[::-1]))
+    return wide[..., :3].copy(), wide[..., 3].copy()
 
 
 def _add_subject(random: Random, sources: Sources, photo: FloatArray, mask: FloatArray) -> None:

@@ -57,7 +57,14 @@ def solid(random: Random, sources: Sources, coverage: FloatArray, material: Mate
     reflections = noise(random, ball.shape, random.uniform(4, 10)) * gloss
     ball += 0.25 * reflections
     light, glint = (
-        cv2.remap(table, 15.5 * (across + 1), 15.5 * (down + 1), 1, None, cv2.BORDER_REPLICATE)
+        cv2.remap(
+            table,
+            15.5 * (across + 1),
+            15.5 * (down + 1),
+            cv2.INTER_LINEAR,
+            None,
+            cv2.BORDER_REPLICATE,
+        )
         for table in (ball.astype(np.float32), (reflections - 1).clip(0, 0.6))
     )
     light += noise(random, shape, random.uniform(1, 2.5)) * log_uniform(random, 0.003, 0.05)

@@ -13,14 +13,14 @@ from training.scenes.drawing import Layer, Random, blurred, layer_of, noise, pic
 TRIES = 12
 
 
-def _unit(picture: UInt8Array) -> FloatArray:
+def unit_levels(picture: UInt8Array) -> FloatArray:
     return picture * np.float32(1 / 255)
 
 
 def _tiled(piece: UInt8Array, shape: tuple[int, int]) -> FloatArray:
     down, across = (max(0, want - have) for want, have in zip(shape, piece.shape, strict=False))
     tiled = cv2.copyMakeBorder(piece, 0, down, 0, across, cv2.BORDER_REFLECT)
-    return _unit(tiled[: shape[0], : shape[1]])
+    return unit_levels(tiled[: shape[0], : shape[1]])
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Sources:
 
     def picture(self, random: Random, shape: tuple[int, int]) -> FloatArray:
         """A whole photo with its subject, as it might be printed on something."""
-        return _unit(resized(pick(random, self.photos).load()[0], shape[::-1]))
+        return unit_levels(resized(pick(random, self.photos).load()[0], shape[::-1]))
 
     def texture(self, random: Random, shape: tuple[int, int]) -> FloatArray:
         """The middle of a subject at its own sharpness: fur, cloth, paint or skin."""
@@ -58,7 +58,7 @@ class Sources:
         for _ in range(TRIES):
             photo, mask = pick(random, pairs).load()
             left, top, width, height = cv2.boundingRect((mask > 127).view(np.uint8))
-            is_cut = min(mask[0].mean(), 255) + mask[:, 0].mean() + mask[:, -1].mean() > 25
+            is_cut = mask[0].mean() + mask[:, 0].mean() + mask[:, -1].mean() > 25
             if not is_cut and max(width, height) * 1.9 > side:
                 break
         window = np.s_[top : top + max(height, 1), left : left + max(width, 1)]
@@ -67,7 +67,7 @@ class Sources:
         top = side - height if mask[-1].mean() > 60 else (side - height) // 2
         left = (side - width) // 2
         border = (top, side - height - top, left, side - width - left, cv2.BORDER_CONSTANT)
-        photo, mask = (_unit(cv2.copyMakeBorder(one, *border)) for one in (photo, mask))
+        photo, mask = (unit_levels(cv2.copyMakeBorder(one, *border)) for one in (photo, mask))
         return _with_clean_edge(random, photo, mask)
 
 
