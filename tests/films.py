@@ -26,6 +26,12 @@ def animation(frames, format="GIF", **options):
     return file.getvalue()
 
 
+def endless_gif():
+    """So long that only a test which stops it ends in time."""
+    content = animation(rolling(4)[0], duration=40)
+    return content[:-1] + content[content.index(b"!\xf9\4") : -1] * 10_000 + b";"
+
+
 def video(
     path,
     frames,

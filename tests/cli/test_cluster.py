@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import pytest
 from distributed import Client
 
 from benchmarks.frontends.loopback import LoopbackCluster
+from popout.cli.terminal import Bars
+from tests.films import animation, endless_gif, rolling, video
 
 # In every worker, a photo named "poison" is fatal, and each load of a pipeline is noted.
 PRELOAD = """
@@ -76,6 +79,40 @@ def test_a_coco_file_equals_a_local_runs(popout, varied, on_cluster):
     assert popout("detect in --coco local.json --method ft").status == 0
     assert popout(f"detect in --coco cluster.json {on_cluster}").status == 0
     assert Path("cluster.json").read_bytes() == Path("local.json").read_bytes()
+
+
+def test_clips_equal_a_local_runs_and_tell_their_progress(
+    popout, pictures, on_cluster, monkeypatch
+):
+    Path("in").mkdir()
+    Path("in/a.gif").write_bytes(animation(rolling(3)[0]))
+    video("in/b.mp4", rolling(3)[0], sounds=["aac"])
+    local = popout("cutout in --videos -o out --json --method ft -j 1")
+    Path("out").rename("local")
+    told = []
+    monkeypatch.setattr(Bars, "show_frames", lambda _, *event: told.append(event))
+    assert popout(f"cutout in --videos -o out --json {on_cluster}") == local
+    assert (local.statuses, pictures("out")) == (["done", "done"], pictures("local"))
+    assert ("in/a.gif", "following", 0, 3) in told
+
+
+def test_a_worker_drops_a_clip_whose_client_has_left(started, cluster, on_cluster):
+    Path("long.gif").write_bytes(endless_gif())
+
+    def busy():
+        return any(cluster.client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
+
+    with started(f"detect long.gif -o b.png {on_cluster}") as process:
+        while "long.gif" not in str(cluster.client.get_events()):
+            assert process.poll() is None
+            time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        process.communicate(timeout=60)
+    deadline = time.monotonic() + 60
+    while busy() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not busy()
+    assert not Path("b.png").exists()
 
 
 def test_records_and_files_equal_a_local_runs(popout, varied, pictures, on_cluster):

@@ -107,5 +107,9 @@ def run(job: Job, threads: int = 1, on_frame: OnFrame = unwatched) -> Record:
         written = write_outputs(outputs, encoded, marks)
         return Record(job.name, "done", files, facts, written=(*written,), photo_marks=marks)
     except Exception as error:
-        cause = explained(error).removeprefix("image: " if job.name == PIPE else f"{job.name}: ")
+        cause = (
+            explained(error)
+            .removeprefix("image: " * (job.name == PIPE))
+            .removeprefix(f"{job.name}: ")
+        )
         return Record(job.name, "failed", facts=facts, error=f"{job.name}: {cause}")

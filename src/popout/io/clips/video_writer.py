@@ -1,7 +1,7 @@
 """Writing MP4, MOV, WebM and MKV with PyAV."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
 from typing import Any, BinaryIO, NamedTuple, cast
@@ -65,14 +65,15 @@ class VideoWriter(Writer):
         self._sound: Sound | None = None
         self._durations: dict[int | None, int] = {}
         self._reformatter, self._sources = VideoReformatter(), ExitStack()
+        self._failures: list[OSError] = []
         # With the index in front, a browser starts before it has the whole file.
         options = {"movflags": "+faststart"} if format in ("mp4", "mov") else {}
         self._output = av.open(
-            file,
+            _Handle(file, self._failures),
             "w",
             _MUXERS[format],
             container_options=options | {"fflags": "+bitexact"},
-            io_open=lambda *_: _Rereader(file),
+            io_open=lambda *_: _Handle(file, self._failures),
         )
         credit = clip.credit._asdict().items()
         self._output.metadata.update({k: v.decode(errors="replace") for k, v in credit if v})
@@ -149,7 +150,7 @@ class VideoWriter(Writer):
             self._output.close()
 
     def close(self) -> None:
-        with self._sources, suppress(av.FFmpegError, OSError):  # An earlier error is on its way.
+        with self._sources, suppress(av.FFmpegError):  # An earlier error is on its way.
             self._output.close()
 
     @contextmanager
@@ -158,6 +159,9 @@ class VideoWriter(Writer):
             yield
         except av.FFmpegError as error:
             raise InputError(f"cannot be written as {self._format}: {error.strerror}") from error
+        finally:
+            if self._failures:
+                raise self._failures[0]
 
 
 def _bleed(rgba: UInt8Array) -> None:
@@ -172,24 +176,34 @@ def _bleed(rgba: UInt8Array) -> None:
     cv2.copyTo(cv2.resize(colours, size), (rgba[..., 3] == 0).view(np.uint8), rgba)
 
 
-class _Rereader:
-    """To put the index in front, FFmpeg opens the file again and reads it while it writes."""
+class _Handle:
+    """A place of its own in a file. To put an MP4's index in front, FFmpeg reads while it writes.
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._place = file, 0
+    An error is only noted in `failures`, since PyAV would print each that follows the first.
+    """
+
+    def __init__(self, file: BinaryIO, failures: list[OSError]) -> None:
+        self._file, self._failures, self._place = file, failures, 0
+
+    def _at_its_place(self, action: Callable[[], object]) -> Any:  # noqa: ANN401
+        try:
+            self._file.seek(self._place)
+            result = action()
+            self._place = self._file.tell()
+        except OSError as error:
+            self._failures.append(error)
+            return None
+        return result
 
     def tell(self) -> int:
         return self._place
 
-    def seek(self, place: int, whence: int = io.SEEK_SET) -> int:
-        assert whence == io.SEEK_SET
-        self._place = place
-        return place
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._at_its_place(lambda: self._file.seek(offset, whence))
+        return self._place
 
     def read(self, count: int) -> bytes:
-        writing_at = self._file.tell()
-        self._file.seek(self._place)
-        content = self._file.read(count)
-        self._place += len(content)
-        self._file.seek(writing_at)
-        return content
+        return self._at_its_place(lambda: self._file.read(count)) or b""
+
+    def write(self, content: bytes) -> None:
+        self._at_its_place(lambda: self._file.write(content))
