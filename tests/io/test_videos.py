@@ -181,6 +181,19 @@ def test_cover_art_is_not_the_video():
         frames_of(with_cover("song.mp4", []))
 
 
+def test_a_video_that_was_trimmed_without_encoding_is_not_taken_for_damaged():
+    """Its first keyframe is followed by frames that refer to what was cut away."""
+    options = {"x264-params": "open-gop=1:keyint=10:bframes=3:b-adapt=0:scenecut=0"}
+    with av.open("trimmed.mkv", "w") as file:
+        track = file.add_stream("libx264", 25, options, width=96, height=64)
+        frames = [*map(av.VideoFrame.from_ndarray, rolling(30, step=2)[0]), None]
+        packets = [packet for frame in frames for packet in track.encode(frame)]
+        start = [number for number, packet in enumerate(packets) if packet.is_keyframe][1]
+        assert packets[start + 1].pts < packets[start].pts
+        file.mux(packets[start:])
+    assert len(frames_of("trimmed.mkv")) == 20
+
+
 LAYOUTS = {
     "index-last.mp4": {},
     "index-first.mp4": {"movflags": "+faststart"},

@@ -25,7 +25,7 @@ Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
 # Encoders write about ten. Each costs a pass over the picture, however few bytes it has.
 _MOST_JPEG_SCANS = 100
-_PLAYLISTS = (".m3u", ".m3u8", ".mpd", ".ffconcat")
+_OTHER_VIDEOS = (".ts", ".mts", ".m2ts", ".m3u", ".m3u8", ".mpd", ".ffconcat")
 _JPEG_SCAN = b"\xff\xda\0"
 
 
@@ -189,7 +189,7 @@ def reading(name: str) -> Iterator[None]:
 def _what_else(name: str) -> str:
     """Why a file that is no picture cannot be used, as far as its name tells."""
     kind = mimetypes.guess_type(name)[0] or ""
-    if kind.startswith("video/") or name.lower().endswith(_PLAYLISTS):
+    if kind.startswith("video/") or name.lower().endswith(_OTHER_VIDEOS):
         return "is no MP4, MOV, WebM or MKV file; other videos, and playlists, are not read"
     if kind in ("application/pdf", "image/svg+xml", "application/postscript"):
         return "is a document or a drawing, not an image of pixels; export it as PNG"

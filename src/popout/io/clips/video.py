@@ -86,7 +86,7 @@ class Video(Clip):
     def _decoding(self) -> dict[str, str]:
         # Decoders count the padding of their rows too, so the exact limit is checked elsewhere.
         most = min(2 * self.max_megapixels * 1e6 + 2**16, 2**31 - 1)
-        return {"err_detect": "explode", "max_pixels": str(int(most))}
+        return {"max_pixels": str(int(most))}
 
     def _read_header(self, container: InputContainer) -> None:
         tracks = [each for each in container.streams.video if not each.disposition & _NOT_THE_FILM]
@@ -169,27 +169,40 @@ class Video(Clip):
             gamut = _nclx(self.primaries, ColorTrc.IEC61966_2_1)
             self.profile = from_nclx(np.zeros((1, 1, 3), np.uint8), gamut)[1]
 
-    def _decoded(self, container: InputContainer) -> Iterator[av.VideoFrame]:
-        track = cast(av.VideoStream, container.streams[self._track])
+    def _decoder(self, track: av.VideoStream) -> av.VideoCodecContext:
         decoder = track.codec_context
         has_alpha = {key.lower(): text for key, text in track.metadata.items()}.get("alpha_mode")
         if has_alpha == "1" and decoder.name in _ALPHA_DECODERS:
             decoder = cast(Any, av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r"))
-        decoder.options = self._decoding()
-        decoder.thread_count, decoder.thread_type = codec_threads(), cast(Any, "AUTO")
-        shown = 0
+        # Told to stop at any flaw, H.264's would refuse a video that was trimmed without encoding.
+        # It marks the frames that it patched up instead, unless its threads share a frame.
+        strictness = {} if decoder.name == "h264" else {"err_detect": "explode"}
+        decoder.options = self._decoding() | strictness
+        decoder.thread_count, decoder.thread_type = codec_threads(), cast(Any, "FRAME")
+        return decoder
+
+    def _decoded(self, container: InputContainer) -> Iterator[av.VideoFrame]:
+        track = cast(av.VideoStream, container.streams[self._track])
+        decoder, shown = self._decoder(track), 0
+        awaited: list[int] = []
         try:
             for packet in container.demux(track):
-                if packet.size or packet.pts is None:  # An empty one would end the decoding.
-                    for frame in decoder.decode(packet):
-                        if frame.is_corrupt:
-                            raise damaged(f"frame {shown + 1} cannot be decoded")
-                        shown += 1
-                        yield frame
+                if not packet.size and packet.pos is not None:  # It would end the decoding.
+                    continue
+                if decoder.name == "h264" and packet.pts is not None and not packet.is_discard:
+                    awaited.append(packet.pts)
+                for frame in decoder.decode(packet):
+                    time = frame.pts or 0
+                    # Each field of an interlaced frame may have a packet of its own.
+                    skips = shown and not frame.interlaced_frame and min([*awaited, time]) < time
+                    if frame.is_corrupt or skips:
+                        raise _undecodable(shown)
+                    awaited, shown = [each for each in awaited if each > time], shown + 1
+                    yield frame
         except av.FFmpegError as error:
-            raise damaged(f"frame {shown + 1} cannot be decoded") from error
-        if not shown:
-            raise damaged("no frame can be decoded")
+            raise _undecodable(shown) from error
+        if not shown or (awaited and not frame.interlaced_frame):
+            raise _undecodable(shown)
 
     def _frames(self) -> Generator[Frame, None, None]:
         reformatter, tick = VideoReformatter(), self.time_base
@@ -230,6 +243,10 @@ class Video(Clip):
         pixels = np.asarray(cv2.transpose(pixels)) if self._sideways else pixels
         flip = {(-1, 1): 1, (1, -1): 0, (-1, -1): -1}.get(self._steps)
         return np.ascontiguousarray(pixels if flip is None else cv2.flip(pixels, flip))
+
+
+def _undecodable(frames_before: int) -> InputError:
+    return damaged(f"frame {frames_before + 1} cannot be decoded")
 
 
 def _turn(frame: av.VideoFrame) -> tuple[bool, tuple[int, int]]:
