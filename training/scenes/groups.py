@@ -14,8 +14,9 @@ from training.scenes.sources import Sources, unit_levels
 
 SHAPES = ((240, 320), (214, 320), (320, 240))
 MIRRORED_WIDTH = 400
+WIDENED_SIZE = (320, 214)
 PLACES_TRIED = 8
-MIRRORED_SHARE, JOINED_SHARE = 0.25, 0.25
+MIRRORED_SHARE, WIDENED_SHARE = 0.25, 0.25
 
 
 def _leaning_left(pair: Pair) -> tuple[UInt8Array, int, int]:
@@ -35,13 +36,13 @@ def _mirrored(random: Random, pair: Pair) -> tuple[UInt8Array, UInt8Array]:
     return both[..., :3].copy(), both[..., 3].copy()
 
 
-def _widened(random: Random, pair: Pair, shape: backdrops.Shape) -> tuple[FloatArray, FloatArray]:
+def _widened(random: Random, pair: Pair) -> tuple[FloatArray, FloatArray]:
     """A photo whose wider margin is mirrored outwards, to make room beside its subject."""
     both, _, right = _leaning_left(pair)
     margin = both[:, min(right, both.shape[1] - 1) :]
     added = int(both.shape[1] * random.uniform(0.2, 0.7))
     margin = np.pad(margin, [(0, 0), (0, added), (0, 0)], "symmetric")
-    wide = unit_levels(resized(np.hstack([both[:, :right], margin]), shape[::-1]))
+    wide = unit_levels(resized(np.hstack([both[:, :right], margin]), WIDENED_SIZE))
     return wide[..., :3].copy(), wide[..., 3].copy()
 
 
@@ -69,8 +70,8 @@ class Group:
         kind, shape = random.random(), pick(random, SHAPES)
         if kind < MIRRORED_SHARE:
             return _mirrored(random, pick(random, self.pairs))
-        if kind < MIRRORED_SHARE + JOINED_SHARE:
-            photo, mask = _widened(random, pick(random, self.pairs), SHAPES[1])
+        if kind < MIRRORED_SHARE + WIDENED_SHARE:
+            photo, mask = _widened(random, pick(random, self.pairs))
             added = 1
         else:
             photo, mask = backdrops.outdoors(random, sources, shape), np.zeros(shape, np.float32)
