@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from popout.errors import InputError, ModelError, PopoutError, SettingError, TooLargeError
 
 if TYPE_CHECKING:
-    from popout.api import detect, from_mask, refine
+    from popout.api import detect, from_mask, refine, track
     from popout.evaluation import Evaluation, evaluate
     from popout.learning import LabelSummary, Model, learn
     from popout.outputs.framing import Loss
@@ -44,6 +44,7 @@ _HOMES = {
     "from_mask": "api",
     "learn": "learning",
     "refine": "api",
+    "track": "api",
 }
 
 __all__ = [
@@ -65,6 +66,7 @@ __all__ = [
     "from_mask",
     "learn",
     "refine",
+    "track",
 ]
 
 

@@ -1,15 +1,18 @@
 """One-call forms of the pipelines. Loaded models are kept between calls."""
 
+from collections.abc import Iterable, Iterator
 from os import PathLike
 
 import popout
 from popout.detectors import Method
+from popout.errors import SettingError
 from popout.io.labels import Classes, MaskOrientation, Reading
 from popout.io.pairing import by_position
 from popout.io.photo import MAX_MEGAPIXELS, Source
 from popout.networks.hardware import Device, Hardware
 from popout.parameters import Value
 from popout.pipeline import Pipeline, Preset, RefinementPipeline, masked
+from popout.pointing.coordinates import Place, Points
 from popout.result import Subject
 
 
@@ -185,3 +188,88 @@ def from_mask(
     """
     (labels,) = by_position([mask], Reading.of(classes, mask_orientation))
     return masked(image, labels, Hardware.claimed(threads=threads), max_megapixels)
+
+
+def track(
+    frames: str | PathLike[str] | bytes | Iterable[Source],
+    method: Method | str | None = None,
+    *,
+    at: Points | None = None,
+    box: Place | None = None,
+    mask: Source | None = None,
+    model: "popout.Model | str | PathLike[str] | None" = None,
+    refine: bool | None = None,
+    preset: Preset = "default",
+    device: Device = "cpu",
+    threads: int | None = None,
+    max_megapixels: float = MAX_MEGAPIXELS,
+    **parameters: Value,
+) -> Iterator[Subject]:
+    """Find the subject of each frame of a clip, steadily from one frame to the next.
+
+    Frames are read as they are needed, and memory does not grow with their number. At a cut
+    between shots it starts afresh, with whatever the method finds there.
+
+    Parameters
+    ----------
+    frames : path, bytes or iterable
+        The file of an animation or a video, or its frames in order, each as `detect` takes a
+        photo. Arrays are RGB or RGBA, not OpenCV's BGR. A video needs the extra `video`.
+    method, model, refine, preset, device, threads, max_megapixels
+        As for `detect`.
+    at, box : optional
+        What to follow, in the first frame, as `Subject.select` takes them.
+    mask : path, bytes, PIL image or array, optional
+        What to follow, in the first frame, as `from_mask` takes it.
+    **parameters
+        As for `detect`.
+
+    Returns
+    -------
+    iterator of Subject
+        One for each frame. Ask for mattes and cut-outs in order: each steadies the next.
+
+    Raises
+    ------
+    InputError
+        The clip, a frame or the mask cannot be read or is too large, or a point lies outside.
+    SettingError
+        A setting is unknown or out of range, or a mask is given with points or a box.
+    ModelError
+        A model or the device is missing or damaged.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from PIL import Image
+    >>> import popout
+    >>> photo = np.asarray(Image.open("examples/coffee.jpg"))
+    >>> pan = (photo[:, left : left + 560] for left in range(0, 40, 10))
+    >>> [subject.found for subject in popout.track(pan)]
+    [True, True, True, True]
+    """
+    # Imported here, since a photo need not wait for it.
+    from popout.tracking.frames import frames_of
+    from popout.tracking.tracker import Tracker
+
+    pipeline = Pipeline(
+        method,
+        model=model,
+        refine=refine,
+        preset=preset,
+        device=device,
+        threads=threads,
+        max_megapixels=max_megapixels,
+        **parameters,
+    )
+    pointed = at is not None or box is not None
+    if pointed and mask is not None:
+        raise SettingError("choose what to follow by a mask, or by points and a box, not both")
+
+    def choose(first: Subject) -> Subject:
+        if mask is None:
+            return first.select(() if at is None else at, box) if pointed else first
+        picture = first.photo.pixels().image()
+        return from_mask(picture, mask, threads=threads, max_megapixels=max_megapixels)
+
+    return map(Tracker(pipeline, choose), frames_of(frames, max_megapixels))

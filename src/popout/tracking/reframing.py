@@ -42,7 +42,7 @@ class _Look(NamedTuple):
         profiles = []
         for axis in (0, 1):
             weight, extent = (
-                resized(values.astype(np.float32)[None], (PROFILE_BINS, 1))[0]
+                resized(np.array([values], np.float32), (PROFILE_BINS, 1))[0]
                 for values in (layout.weights.sum(axis=axis), layout.mask.any(axis=axis))
             )
             profiles.append(np.ceil(254 * weight / (weight.max() or 1)) * (extent > 0))

@@ -1,0 +1,1 @@
+"""Benchmarks of tracking and reframing, on the clips of DAVIS 2016."""

@@ -1,0 +1,50 @@
+"""Mattes that do not flicker: each is mixed with the one before, wherever the picture is alike."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from popout.arrays import FloatArray, UInt8Array
+from popout.features.odds import gaussian
+from popout.io.photo import Pixels
+from popout.outputs.cutout import Matting
+from popout.outputs.geometry import bounds
+from popout.tracking.motion import mismatch, sampled, sources_in
+
+# The share of the earlier matte, by the levels between a pixel's colour and its source's.
+_EARLIER_SHARE = 0.75 * gaussian(np.arange(256, dtype=np.float32) ** 2, 7)
+# An eight-bit mixture would never quite arrive at clear or at opaque.
+_SETTLED = np.interp(np.arange(256), (3, 252), (0, 255)).round().astype(np.uint8)
+
+
+@dataclass
+class KeptMatte:
+    """Empty until its frame's matte is made. It names no other frame, so none piles up."""
+
+    made: tuple[UInt8Array, UInt8Array] | None = None
+    """The frame's colours and its matte."""
+
+
+@dataclass(frozen=True)
+class SteadyMatting:
+    """The matting of one frame. `offsets` is the flow back to the frame of the `earlier` matte."""
+
+    matting: Matting
+    own: KeptMatte
+    earlier: KeptMatte
+    offsets: FloatArray | None
+
+    def __call__(self, photo: Pixels, saliency: FloatArray) -> UInt8Array:
+        alpha = self.matting(photo, saliency)
+        if self.earlier.made is not None and self.offsets is not None and alpha.any():
+            rgb, earlier = self.earlier.made
+            box = bounds(alpha).grown("3%", photo.size)
+            sources = sources_in(self.offsets, box, photo.size)
+            share = np.asarray(
+                cv2.LUT(mismatch(rgb, sources, photo.rgb[box.window], 3), _EARLIER_SHARE)
+            )
+            mixed = cv2.blendLinear(sampled(earlier, sources), alpha[box.window], share, 1 - share)
+            alpha[box.window] = cv2.LUT(mixed, _SETTLED)
+        self.own.made = photo.rgb, alpha
+        return alpha
