@@ -49,10 +49,12 @@ def video(
     tick = Fraction(1, 1000)
     with av.open(str(path), "w", container_options=muxing) as file:
         file.metadata.update(tags or {})
-        track = file.add_stream(codec, 25, {"crf": "6", "bf": "0", "cpu-used": "8"})
-        track.height, track.width = frames[0].shape[:2]
-        track.pix_fmt, track.time_base, track.codec_context.time_base = pixels, tick, tick
-        track.thread_count = 1
+        speed = {"bf": "0"} if codec == "libx264" else {"cpu-used": "8"}
+        track = file.add_stream(codec, 25, {"crf": "6", **speed})
+        coding = track.codec_context
+        coding.height, coding.width = frames[0].shape[:2]
+        coding.pix_fmt, coding.time_base, track.time_base = pixels, tick, tick
+        coding.thread_count = 1
         prepare(track)
         voices = [file.add_stream(name, 48000, layout="stereo") for name in sounds]
         for number, voice in enumerate(voices):
@@ -62,8 +64,8 @@ def video(
                 layout = "rgba" if frame.shape[2] == 4 else "rgb24"
                 frame = av.VideoFrame.from_ndarray(frame, layout).reformat(
                     format=pixels,
-                    dst_colorspace={1: "itu709", 9: "bt2020"}.get(track.colorspace, "itu601"),
-                    dst_color_range=track.color_range or 1,
+                    dst_colorspace={1: "itu709", 9: "bt2020"}.get(coding.colorspace, "itu601"),
+                    dst_color_range=coding.color_range or 1,
                 )
                 frame.pts, frame.time_base = time, tick
             for packet in track.encode(frame):

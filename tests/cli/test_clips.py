@@ -65,7 +65,7 @@ def test_a_video_is_cut_out_with_alpha_and_sound(popout, film, name, codec):
     assert overlap(pixels_of(name)[..., 3] > 127, MASKS) > 0.85
     assert heard(name)[0][4] == pytest.approx(440, abs=2)
     with av.open(name) as file:
-        assert file.streams.video[0].name == codec
+        assert file.streams.video[0].codec_context.name == codec
 
 
 @pytest.mark.parametrize("background", ["blue", "wall.png", "blur"])

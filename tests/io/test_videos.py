@@ -95,7 +95,7 @@ def test_colours_are_the_same_whatever_their_coding(matrix, range, pixels):
 def test_a_wide_gamut_stays_in_a_video_and_in_a_profile():
     source = video("a.mov", [STRIPES] * 2, prepare=tagged(colorspace=1, color_primaries=12))
     with av.open(str(rewritten(source, "webm"))) as file:
-        assert file.streams.video[0].color_primaries == 12
+        assert file.streams.video[0].codec_context.color_primaries == 12
     assert b"rXYZ" in Image.open(rewritten(source, "png")).info["icc_profile"]
     assert stripes_in(rewritten(source, "gif"))[0, 0] > COLOURS[0][0] + 10
 
@@ -155,6 +155,12 @@ def test_the_credit_is_copied_and_the_place_is_not(format):
     assert {key: kept[key] for key in tags if key in kept} == {"artist": "Ann"}
 
 
+def test_a_tag_that_is_not_utf_8_does_not_spoil_the_clip():
+    content = Path(video("a.mp4", rolling(2)[0], tags={"artist": "Rene"})).read_bytes()
+    with av.open(str(rewritten(content.replace(b"Rene", b"Ren\xe9"), "mp4"))) as file:
+        assert file.metadata["artist"].startswith("Ren")
+
+
 def test_an_mp4_has_its_index_in_front():
     content = rewritten(video("a.mp4", rolling()[0]), "mp4").read_bytes()
     assert content.index(b"moov") < content.index(b"mdat")
@@ -173,6 +179,13 @@ def with_cover(path, frames):
         silence.rate = 48000
         file.mux([*voice.encode(silence), *voice.encode(None)])
     return path
+
+
+def test_dolby_vision_alone_is_refused_by_name():
+    content = Path(video("a.mp4", rolling(1)[0])).read_bytes()
+    start, _, end = content.rpartition(b"avc1")
+    with pytest.raises(InputError, match="Dolby Vision"):
+        frames_of(start + b"dvh1" + end)
 
 
 def test_cover_art_is_not_the_video():

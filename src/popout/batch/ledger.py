@@ -14,9 +14,9 @@ from typing import IO, Any
 from popout.batch import first_ledger
 from popout.batch.fingerprints import digest, installation
 from popout.batch.jobs import Job, Record
-from popout.errors import PopoutError
 from popout.io.output_formats import VIDEO_SUFFIXES
 from popout.storage.entries import Stamp
+from popout.storage.local import not_written
 from popout.storage.location import Location, name_within
 from popout.storage.writing import Output, Receipt
 from popout.tasks import Task
@@ -50,7 +50,7 @@ class _GrowingFile:
             with open(str(self._folder / FILE_NAME), mode) as file:  # noqa: PTH123
                 yield file
         except OSError as error:
-            raise PopoutError(f"{self._folder}: cannot be written: {error.strerror}") from error
+            raise not_written(self._folder, error) from error
 
 
 class _Pieces:

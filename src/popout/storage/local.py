@@ -143,13 +143,13 @@ class LocalPath(_Path):
         except OSError as error:
             if isinstance(error, FileExistsError) and not replace and os.path.lexists(self):
                 raise
-            raise _not_written(self, error) from error
+            raise not_written(self, error) from error
         finally:
             with suppress(OSError):
                 unfinished.unlink()
 
 
-def _not_written(file: object, error: OSError) -> PopoutError:
+def not_written(file: object, error: OSError) -> PopoutError:
     return PopoutError(f"{file}: cannot be written: {error.strerror or error}")
 
 
@@ -162,7 +162,7 @@ def scratch_file(
         with tempfile.TemporaryFile(prefix=".popout-", dir=folder) as file:
             yield file
     except OSError as error:
-        raise _not_written(stands_for, error) from error
+        raise not_written(stands_for, error) from error
 
 
 @contextmanager
@@ -172,7 +172,7 @@ def scratch_folder() -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix="popout-") as folder:
             yield Path(folder)
     except OSError as error:
-        raise _not_written("a temporary file", error) from error
+        raise not_written("a temporary file", error) from error
 
 
 def _stamp_of(status: os.stat_result) -> Stamp:

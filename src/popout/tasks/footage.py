@@ -58,9 +58,9 @@ class Footage:
         self._duration, self.found, self.shot = 0.0, False, 0
         task.check_for_clips()
 
-    def frames(self, step: str) -> Iterator[Frame]:
+    def frames(self, step: str, *, rough: bool = False) -> Iterator[Frame]:
         """One pass over the clip, whose progress is shown as `step`."""
-        for done, frame in enumerate(self.clip.frames()):
+        for done, frame in enumerate(self.clip.frames(rough=rough)):
             self._on_frame(step, done, self.clip.count)
             yield frame
 
@@ -69,7 +69,7 @@ class Footage:
         pipeline = cast(Pipeline, self._task.pipeline.load(self._threads))
         tracker = Tracker(pipeline, self._chosen if self._task.chooses else None, rough=rough)
         next_confidence = 0.0
-        for number, frame in enumerate(self.frames("following")):
+        for number, frame in enumerate(self.frames("following", rough=rough)):
             subject = tracker(frame.pixels)
             if not number:
                 self.first = subject

@@ -55,7 +55,7 @@ class Animation(Clip):
                 repeats = image.info.get("loop")
                 self.plays = 1 if repeats is None else repeats and repeats + 1
 
-    def _frames(self) -> Generator[Frame, None, None]:
+    def _frames(self, rough: bool) -> Generator[Frame, None, None]:
         time = 0.0
         for pixels, stated in self._drawn() if self._patches else self._decoded():
             duration = stated if stated > _TOO_SHORT else _INSTEAD

@@ -57,12 +57,12 @@ class Clip(ABC):
         self._passes = ExitStack()
 
     @abstractmethod
-    def _frames(self) -> Generator[Frame, None, None]: ...
+    def _frames(self, rough: bool) -> Generator[Frame, None, None]: ...
 
-    def frames(self) -> Iterator[Frame]:
-        """Raises `InputError` on reaching a damaged one."""
+    def frames(self, *, rough: bool = False) -> Iterator[Frame]:
+        """Raises `InputError` on reaching a damaged one. `rough` colours may be two levels off."""
         with reading(self.name):
-            for frame in self._passes.enter_context(closing(self._frames())):
+            for frame in self._passes.enter_context(closing(self._frames(rough))):
                 if frame.pixels.shape[2] == 4 and frame.pixels[..., 3].min() == 255:
                     frame = frame._replace(pixels=np.ascontiguousarray(frame.pixels[..., :3]))
                 yield frame

@@ -67,7 +67,8 @@ class Sound:
 
 
 def _encoded_track(track: av.AudioStream, output: OutputContainer, codec: str) -> Any:  # noqa: ANN401
-    channels = track.channels if track.channels in _LAYOUTS else 2
+    channels = track.codec_context.channels
+    channels = channels if channels in _LAYOUTS else 2
     bit_rate = channels * _BITS_A_CHANNEL[codec]
     return output.add_stream(codec, _RATE, layout=_LAYOUTS[channels], bit_rate=bit_rate)
 

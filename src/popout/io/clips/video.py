@@ -45,6 +45,8 @@ _WIDE_GAMUTS: dict[int, tuple[tuple[float, float], ...]] = {
 # FFmpeg's own decoders of these two pass over the alpha.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 _DOLBY_VISION_ONLY = ("dvh1", "dvhe")
+# Before version 19, PyAV refuses a file with a tag that is not UTF-8.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 _USUAL_RATE = 25
 _NOT_THE_FILM = Disposition.attached_pic | Disposition.timed_thumbnails
 
@@ -75,9 +77,7 @@ class Video(Clip):
         limits = {"protocol_whitelist": "none", "format_whitelist": self._demuxer}
         with stream_of(self.source) as file:
             try:
-                container = av.open(
-                    file, "r", self._demuxer, self._decoding(), limits, metadata_errors="replace"
-                )
+                container = av.open(file, "r", self._demuxer, self._decoding(), limits, **_ANY_TAGS)
             except av.FFmpegError as error:
                 raise damaged("its header cannot be read") from error
             with container:
@@ -93,19 +93,22 @@ class Video(Clip):
         if not tracks:
             raise InputError("holds no video track")
         track = max(tracks, key=lambda each: bool(each.disposition & Disposition.default))
-        if track.codec_context is None:
+        coding = track.codec_context
+        if coding is None:
             raise InputError("its video is in a codec that FFmpeg cannot decode")
-        if track.codec_tag in _DOLBY_VISION_ONLY:
+        if coding.codec_tag in _DOLBY_VISION_ONLY:
             raise InputError(
                 "is Dolby Vision with no HDR10 or HLG layer; export it as one of those"
             )
-        if track.width and track.height:
-            check_picture((track.width, track.height), self.max_megapixels)
+        if coding.width and coding.height:
+            check_picture((coding.width, coding.height), self.max_megapixels)
         self._track = track.index
-        self.time_base = track.time_base or Fraction(1, 1000)
-        self.rate = track.average_rate or track.guessed_rate or Fraction(_USUAL_RATE)
+        self.time_base = _fraction(track.time_base)
+        self.rate = _fraction(track.average_rate or track.guessed_rate or _USUAL_RATE)
         tags = {key.lower(): text for key, text in container.metadata.items()}
-        self.credit = Credit(*(tags.get(key, "").encode() for key in Credit._fields))
+        self.credit = Credit(
+            *(tags.get(key, "").encode(errors="replace") for key in Credit._fields)
+        )
         self.created = tags.get("creation_time")
         self._sounds, self._audible = len(container.streams.audio), len(audible(container))
         self._has_subtitles = bool(container.streams.subtitles)
@@ -146,7 +149,7 @@ class Video(Clip):
 
     def _look_at(self, frame: av.VideoFrame, container: InputContainer) -> None:
         """Only a decoded frame tells the rotation and all about colour."""
-        pixel_shape = container.streams[self._track].sample_aspect_ratio or 1  # type: ignore[attr-defined]
+        pixel_shape = _fraction(cast(Any, container.streams[self._track]).sample_aspect_ratio or 1)
         # Stretched and never shrunk, so that no detail is lost.
         width = round(frame.width * max(pixel_shape, 1))
         height = round(frame.height / min(pixel_shape, 1))
@@ -204,7 +207,7 @@ class Video(Clip):
         if not shown or (awaited and not frame.interlaced_frame):
             raise _undecodable(shown)
 
-    def _frames(self) -> Generator[Frame, None, None]:
+    def _frames(self, rough: bool) -> Generator[Frame, None, None]:
         reformatter, tick = VideoReformatter(), self.time_base
         with self.container() as container:
             decoded = self._decoded(container)
@@ -216,11 +219,11 @@ class Video(Clip):
                     length = max(1, following.pts - start)
                 else:
                     length = frame.duration or length
-                pixels = self._upright(self._rgb(frame, reformatter))
+                pixels = self._upright(self._rgb(frame, reformatter, rough))
                 yield Frame(pixels, float(start * tick), float(length * tick))
                 frame, start = following, start + length
 
-    def _rgb(self, frame: av.VideoFrame, reformatter: VideoReformatter) -> UInt8Array:
+    def _rgb(self, frame: av.VideoFrame, reformatter: VideoReformatter, rough: bool) -> UInt8Array:
         formats = ("rgb48le", "rgba64le") if self.is_hdr else ("rgb24", "rgba")
         matrix = None
         if frame.colorspace in _UNSTATED:  # Players go by the size.
@@ -231,7 +234,7 @@ class Video(Clip):
             *self._stored_size,
             formats[self.may_have_alpha],
             src_colorspace=matrix,
-            interpolation=EXACT_COLOURS,
+            interpolation=Interpolation.BILINEAR if rough else EXACT_COLOURS,
             threads=codec_threads(),
         ).to_ndarray()
         if self.is_hdr:
@@ -243,6 +246,11 @@ class Video(Clip):
         pixels = np.asarray(cv2.transpose(pixels)) if self._sideways else pixels
         flip = {(-1, 1): 1, (1, -1): 0, (-1, -1): -1}.get(self._steps)
         return np.ascontiguousarray(pixels if flip is None else cv2.flip(pixels, flip))
+
+
+def _fraction(ratio: Any) -> Fraction:  # noqa: ANN401
+    """PyAV has a type of its own from version 19 on."""
+    return Fraction(ratio.numerator, ratio.denominator)
 
 
 def _undecodable(frames_before: int) -> InputError:

@@ -87,9 +87,9 @@ class VideoWriter(Writer):
         )
         # H.264 has no odd sizes in the sampling that all players take.
         self._padding = [side % 2 * (coding.codec == "libx264") for side in picture.size]
-        track.width, track.height = np.add(picture.size, self._padding).tolist()
-        track.pix_fmt, track.time_base = coding.pixel_format, self._tick
-        encoder = track.codec_context
+        encoder, track.time_base = track.codec_context, self._tick
+        encoder.width, encoder.height = np.add(picture.size, self._padding).tolist()
+        encoder.pix_fmt = coding.pixel_format
         encoder.time_base, encoder.thread_count = self._tick, codec_threads()
         encoder.thread_type = cast(Any, "AUTO")
         encoder.colorspace, encoder.color_range = _BT709_MATRIX, coding.range
@@ -106,14 +106,14 @@ class VideoWriter(Writer):
     def add(self, picture: Image.Image, frame: Frame) -> None:
         with self._reported():
             self._track = self._track or self._begin(picture, frame)
-            coded = self._converted(picture, self._track)
+            coded = self._converted(picture, self._track.codec_context)
             coded.pts, coded.time_base = round(frame.time / self._tick), self._tick
             self._durations[coded.pts] = max(1, round(frame.duration / self._tick))
             self._write(self._track, coded)
             if self._sound:
                 self._sound.write_until(frame.time)
 
-    def _converted(self, picture: Image.Image, track: av.VideoStream) -> av.VideoFrame:
+    def _converted(self, picture: Image.Image, encoder: av.VideoCodecContext) -> av.VideoFrame:
         values = np.array(picture)
         if self._clip.profile and not self._video and picture.mode != "L":
             values[..., :3] = to_srgb(np.ascontiguousarray(values[..., :3]), self._clip.profile)
@@ -133,7 +133,7 @@ class VideoWriter(Writer):
             interpolation=EXACT_COLOURS,
             threads=codec_threads(),
         )
-        coded.color_primaries, coded.color_trc = track.color_primaries, track.color_trc
+        coded.color_primaries, coded.color_trc = encoder.color_primaries, encoder.color_trc
         return coded
 
     def _write(self, track: av.VideoStream, coded: av.VideoFrame | None) -> None:
