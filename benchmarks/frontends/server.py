@@ -6,6 +6,7 @@ and: python -m benchmarks.frontends.server soak
 
 import argparse
 import io
+import json
 import tempfile
 import time
 from collections import Counter
@@ -21,9 +22,11 @@ from benchmarks.markdown import print_table
 from benchmarks.usage import command_usage, resident_megabytes
 from benchmarks.yardstick import data_folder
 from popout.io.folders import scan
+from popout.server.defaults import CACHE_MEGABYTES
 
 CLIENTS = 32
 ROUTES = {"detect": {}, "cutout": {"background": "white"}, "crop": {"aspect": "9:16"}}
+CLICKS: list[Fields] = [{"at": "50%,50%"}, {"at": "50%,50%", "add": "9%,9%", "show": "matte"}]
 
 
 def run_command(route: str, photos: Sequence[Path], output: Path) -> float:
@@ -59,11 +62,30 @@ def bad_requests(photo: bytes) -> list[Fields]:
     huge = io.BytesIO()
     Image.new("1", (20_000, 20_000)).save(huge, "png")
     files = [b"", b"no picture", photo[: len(photo) // 2], huge.getvalue(), "photo.jpg"]
-    fields = [{"method": "none"}, {"quality": "0"}, {"set": "x"}, {"colour": "red"}]
-    return [*({"file": file} for file in files), *({"file": photo, **one} for one in fields), {}]
+    fields: list[Fields] = [{"method": "none"}, {"quality": "0"}, {"set": "x"}, {"colour": "red"}]
+    fields += [{"at": "101%,0"}, {"box": "9,9,0,0"}, {"strokes": b"no picture"}, {"photo": "both"}]
+    tokens: list[Fields] = [{"photo": "a guess"}, {}]
+    return [
+        *({"file": file} for file in files),
+        *({"file": photo, **one} for one in fields),
+        *tokens,
+    ]
 
 
-def soak(scratch: Path, photos: list[Path], requests: int) -> None:
+def edited(server: Server, photo: Path, route: str, *, clicks: bool) -> tuple[int, bytes]:
+    """What the page does with a photo, up to its download. The photo is left in the cache."""
+    previews: list[Fields] = [{"show": "photo"}, {"show": "matte"}, *(CLICKS if clicks else ())]
+    status = 410
+    while status == 410:  # Other clients' photos took its place.
+        token = json.loads(post(server, "photos", {"file": photo.read_bytes()})[1])["photo"]
+        for step, fields in [*(("preview", each) for each in previews), (route, ROUTES[route])]:
+            status, answer = post(server, step, {"photo": token, **fields})
+            if status != 200:
+                break
+    return status, answer
+
+
+def soak(scratch: Path, photos: list[Path], requests: int, cache_megabytes: str) -> None:
     for route in ROUTES:
         run_command(route, photos, scratch / route)
     bad = bad_requests(photos[0].read_bytes())
@@ -73,12 +95,17 @@ def soak(scratch: Path, photos: list[Path], requests: int) -> None:
         if number % 10 == 9:
             status, answer = post(server, route, {**ROUTES[route], **bad[number // 10 % len(bad)]})
             return f"bad: {status}" + ("" if b'"detail"' in answer else " with no cause")
-        status, answer = post(server, route, {"file": photo.read_bytes(), **ROUTES[route]})
+        if kept := number % 4 == 0:
+            status, answer = edited(server, photo, route, clicks=number % 40 == 0)
+        else:
+            status, answer = post(server, route, {"file": photo.read_bytes(), **ROUTES[route]})
         (expected,) = (scratch / route).glob(f"{photo.stem}[._]*")
-        return f"good: {status}, " + ("same" if answer == expected.read_bytes() else "WRONG")
+        verdict = "same" if answer == expected.read_bytes() else "WRONG"
+        return f"{'kept and previewed' if kept else 'good'}: {status}, {verdict}"
 
     outcomes, megabytes = Counter[str](), {}
-    with serving() as server, ThreadPoolExecutor(CLIENTS) as clients:
+    limit = ("--cache-megabytes", cache_megabytes)
+    with serving(*limit) as server, ThreadPoolExecutor(CLIENTS) as clients:
         for done, outcome in enumerate(clients.map(send, [server] * requests, range(requests)), 1):
             outcomes[outcome] += 1
             if done % (requests // 10) == 0:
@@ -92,13 +119,14 @@ def main() -> None:
     parser.add_argument("measure", choices=["throughput", "soak"])
     parser.add_argument("--photos", type=int, default=1000)
     parser.add_argument("--requests", type=int, default=5000, help="for soak")
+    parser.add_argument("--cache-megabytes", default=str(CACHE_MEGABYTES), help="for soak")
     arguments = parser.parse_args()
     photos = photos_with_subjects(arguments.photos)
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.measure == "throughput":
             throughput(Path(scratch), photos)
         else:
-            soak(Path(scratch), photos, arguments.requests)
+            soak(Path(scratch), photos, arguments.requests, arguments.cache_megabytes)
 
 
 if __name__ == "__main__":

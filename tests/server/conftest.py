@@ -8,8 +8,8 @@ from popout.server.start import address_of, listening_socket, warm_server
 
 
 @contextmanager
-def running(**settings):
-    with listening_socket("127.0.0.1", 0) as listener:
+def running(port=0, **settings):
+    with listening_socket("127.0.0.1", port) as listener:
         server = warm_server(Settings(**settings))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         address = address_of(listener)

@@ -62,6 +62,7 @@ def as_options(fields):
         ("cutout", {"background": "#20a040", "margin": "5%", "format": "webp"}),
         ("cutout", {"background": "blur", "trim": True}),
         ("crop", {"aspect": "9:16"}),
+        ("crop", {"window": "-40,10%,300,90%", "pad": "white"}),
         ("crop", {"size": "90x40", "tight": True, "favour_top": False, "format": "avif"}),
     ],
 )
@@ -224,17 +225,58 @@ def test_the_server_describes_itself(client):
 
 
 FIELDS = "method model refine preset set keep format quality mask background margin aspect size"
+FIELDS += " photo window pad masks class strokes show side"
 WORDS = ["ft", "1", "0", "-1", "1e999", "nan", "9:16", "3x3", "5%", "blur=1", "jpeg", "white"]
+NUMBERS = st.sampled_from(["0", "1", "5", "23", "24", "-3", "0.4", "50%", "100%", "1e308%", "nan"])
+PLACES = st.tuples(NUMBERS, NUMBERS).map(",".join)
+BOXES = st.tuples(PLACES, PLACES).map(",".join)
+SMALL = png(np.eye(24, dtype=np.uint8) * 255)
+PICTURES = st.sampled_from(
+    [SMALL, SMALL[:60], b"", *(png(np.zeros(shape, np.uint8)) for shape in [(1, 1, 4), (3, 9)])]
+)
+
+
+def assert_answered(answer):
+    assert answer.status_code < 300 or (answer.status_code < 500 and answer.json()["detail"])
 
 
 @settings(max_examples=150)
 @given(
-    route=st.sampled_from(["detect", "cutout", "crop"]),
+    route=st.sampled_from(["detect", "cutout", "crop", "preview", "photos", "forget"]),
     fields=st.dictionaries(
         st.sampled_from(FIELDS.split()), st.sampled_from(WORDS) | st.text(max_size=8), max_size=2
     ),
 )
 def test_no_fields_make_the_server_fail(client, route, fields):
-    files = {"file": png(np.eye(24, dtype=np.uint8) * 255)}
-    answer = client.post(f"/api/{route}", files=files, data={"method": "lc", **fields})
-    assert answer.status_code == 200 or (answer.status_code < 500 and answer.json()["detail"])
+    data = {"method": "lc", **fields}
+    assert_answered(client.post(f"/api/{route}", files={"file": SMALL}, data=data))
+
+
+@pytest.fixture(scope="module")
+def token(client, sam_weights):
+    return client.post("/api/photos", files={"file": SMALL}).json()["photo"]
+
+
+@settings(max_examples=100)
+@given(
+    asked=st.tuples(
+        st.just("preview"),
+        st.fixed_dictionaries(
+            {"show": st.sampled_from(["photo", "map", "draft", "matte"])},
+            optional={"side": NUMBERS, "format": st.sampled_from(["jpeg", "webp", "avif"])},
+        ),
+    )
+    | st.tuples(
+        st.just("crop"),
+        st.fixed_dictionaries(
+            {"window": BOXES}, optional={"pad": st.just("blur"), "size": st.just("9x4")}
+        ),
+    ),
+    points=st.dictionaries(st.sampled_from(["at", "add", "remove"]), PLACES, max_size=1)
+    | st.fixed_dictionaries({"box": BOXES}),
+    pictures=st.dictionaries(st.sampled_from(["masks", "strokes"]), PICTURES, max_size=1),
+)
+def test_no_fix_of_a_kept_photo_makes_the_server_fail(client, token, asked, points, pictures):
+    route, fields = asked
+    files = {"photo": (None, token), **pictures}
+    assert_answered(client.post(f"/api/{route}", files=files, data={**fields, **points}))

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from popout.errors import InputError, SettingError
+from popout.io.limits import LONGEST_SIDE
 from popout.io.photo import Photo
-from popout.outputs.geometry import Box
+from popout.outputs.geometry import Box, holds
 
 Place = str | Sequence[float | str]
 """A point or a box: `(410, 620)`, `("50%", "40%")` or `"50%,40%"`."""
@@ -88,6 +89,21 @@ def box_in(box: Place, photo: Photo) -> Box:
     if left >= right or top >= bottom:
         raise _outside("box", sides, photo)
     return Box(math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom))
+
+
+def window_in(window: Place, photo: Photo, *, may_overhang: bool) -> Box:
+    """A whole box, to the nearest pixel. Cutting it to the photo would change its shape."""
+    sides, whole = parsed_box(window), Box(0, 0, *photo.size)
+    edges = (side.along(length) for side, length in zip(sides, photo.size * 2, strict=True))
+    box = Box(*(round(max(-2 * LONGEST_SIDE, min(edge, 2 * LONGEST_SIDE))) for edge in edges))
+    if min(box.grown(0, photo.size).size) < 1 or max(box.size) > LONGEST_SIDE:
+        raise _outside("window", sides, photo)
+    if not (may_overhang or holds(whole, box)):
+        raise InputError(
+            f"{photo.name}: the window {_spelt(sides)} reaches beyond the photo, which is "
+            f"{photo.size[0]}x{photo.size[1]}; --pad would fill the rest"
+        )
+    return box
 
 
 def _outside(kind: str, place: Coordinates, photo: Photo) -> InputError:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from typing import Annotated, Any
@@ -15,6 +16,8 @@ from pydantic import BaseModel, Field
 
 from popout.errors import SettingError
 from popout.io.output_formats import FORMATS, PICTURE_FORMATS
+from popout.networks import hub
+from popout.networks.sam import load_sam
 from popout.server.animations import animated
 from popout.server.failures import STATUSES, Failure
 from popout.server.forms import ForgetForm, Form, KeepForm, TaskForm, content_of, form_of
@@ -90,12 +93,19 @@ def _add_route(routes: APIRouter, kind: type[Task]) -> None:
 async def _answer(request: Request, form: TaskForm) -> Response:
     await _refuse_lost_fields(request, form)
     state, as_json = request.app.state, prefers_json(request.headers.get("accept", ""))
-    if method := form.method_name(state.settings):
-        load = state.settings.pipeline(method=method).load
-        await state.workers.load(method, lambda: load(threads=1), request.state.pace)
+    for name, load in _downloadable(form, state.settings):
+        await state.workers.load(name, load, request.state.pace)
     with nullcontext() if form.photo is None else state.photos.using(form.photo) as kept:
         work = partial(_work, form, kept, state.settings, as_json)
         return await state.workers.run(work, request.receive())
+
+
+def _downloadable(form: TaskForm, settings: Settings) -> Iterator[tuple[str, Callable[[], object]]]:
+    """Each network that the request needs and that may not be here yet, with what loads it."""
+    if method := form.method_name(settings):
+        yield method, partial(settings.pipeline(method=method).load, threads=1)
+    if form.needs_pointing:
+        yield hub.SAM.repository, lambda: load_sam(settings.pipeline().hardware(threads=1))
 
 
 async def _refuse_lost_fields(request: Request, form: Form) -> None:

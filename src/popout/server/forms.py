@@ -12,11 +12,12 @@ from starlette.datastructures import UploadFile as Upload
 from popout.errors import SettingError
 from popout.io.decode import NamedBytes, check_upload
 from popout.server.settings import Settings
-from popout.tasks import Task
+from popout.tasks import Detect, Task
 from popout.tasks.options import Option
 
 MOST_REPEATS = 32
 _TOKEN = "The token that `/api/photos` gave for a photo."
+_POINTS = ("at", "box", "add", "remove")
 _SOURCES = ("file", "photo", "prior")
 # A request can name no file. It uploads one, or names a model that was given at start-up.
 _IN_A_FORM = {bool: bool, int: int, float: float, str: str, bytes: UploadFile}
@@ -58,7 +59,13 @@ class TaskForm(Form):
 
     def method_name(self, settings: Settings) -> str | None:
         """Of the method that will run, if one does."""
-        return None if self.kind.takes_prior else settings.completed(vars(self))["method"]
+        is_given = self.kind.takes_prior or vars(self)["masks"] is not None
+        return None if is_given else settings.completed(vars(self))["method"]
+
+    @property
+    def needs_pointing(self) -> bool:
+        """Raises for a malformed point, which is no reason for a download."""
+        return Detect.of({name: vars(self)[name] for name in _POINTS}).needs_pointing
 
     def task(self, settings: Settings) -> Task:
         if self.photo is None and self.file is None:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import Context
+from dataclasses import fields
 from functools import partial
 
 import numpy as np
@@ -19,6 +20,7 @@ MOST_PHOTOS = 256
 IDLE_SECONDS = 15 * 60
 # Enough for a prior beside its refined map, and for a step of undo.
 _MOST_RESULTS = 3
+# What `Task.chosen` reads. A change of any other option that all tasks have means a new detection.
 _CHOICE = ("at", "box", "add", "remove", "strokes", "keep")
 
 
@@ -36,8 +38,10 @@ class KeptPhoto:
 
     def subject(self, task: Task, maps: Sequence[bytes]) -> Subject:
         """The same as the task would find in a fresh upload."""
-        detection = (task.pipeline, getattr(task, "masks", None), *maps)
-        choice = tuple(getattr(task, name, None) for name in _CHOICE)
+        finding = {each.name: getattr(task, each.name) for each in fields(Task)}
+        del finding["format"], finding["quality"]
+        choice = tuple(map(finding.pop, _CHOICE))
+        detection = (*finding.values(), *maps)
         detect = partial(task.detected, [self.content, *maps], threads=1)
         with self._lock:
             detected = _remembered(self._detected, detection, detect)

@@ -43,6 +43,11 @@ class Crop(Task):
         True, "Keep the subject's faces, or else its top, rather than most of its area."
     )
     head: bool = parameter(False, "Frame head and shoulders, by default in a square.")
+    window: str | None = parameter(
+        None,
+        "Crop to this very window, in pixels or percent. With `pad` it may reach beyond the photo.",
+        metavar="L,T,R,B",
+    )
     pad: str | None = parameter(
         None,
         "Where the subject would be cut, fit it all in and fill the rest with this.",
@@ -52,9 +57,15 @@ class Crop(Task):
     def __post_init__(self) -> None:
         from popout.outputs.background import padding
         from popout.outputs.geometry import aspect_ratio, margin_pixels
+        from popout.pointing.coordinates import parsed_box
 
         super().__post_init__()
-        if not (self.aspects or self.size or self.tight or self.margin or self.head):
+        frames = self.aspects or self.tight or self.margin or self.head
+        if self.window is not None:
+            parsed_box(self.window)
+            if frames:
+                raise SettingError("--window takes none of --aspect, --tight, --margin and --head")
+        elif not (frames or self.size):
             raise SettingError("crop needs --aspect, --size, --tight or --head")
         if self.head and (self.tight or self.margin is not None):
             raise SettingError("--head frames the head, so it takes neither --tight nor --margin")
@@ -73,7 +84,8 @@ class Crop(Task):
         """The aspect of each crop, by its tag."""
         aspects = self.aspects or ([self.size] if self.size else [])
         tagged = {"_" + re.sub("[:X/]", "x", aspect.strip()): aspect for aspect in aspects}
-        return {**tagged} if tagged else {"_head": "1:1"} if self.head else {"_tight": None}
+        untagged = {"_window" if self.window else "_tight": None}
+        return {**tagged} if tagged else {"_head": "1:1"} if self.head else {**untagged}
 
     def _framing(self) -> dict[str, Any]:
         """The keywords of `crop_box`."""
@@ -89,8 +101,22 @@ class Crop(Task):
 
     def _windows(self, subject: "Subject") -> "list[tuple[Box, str | None]]":
         """Each crop's box and aspect."""
+        if self.window is not None:
+            return [self._given_window(self.window, subject)]
         framing = self._framing()
         return [(subject.crop_box(aspect, **framing), aspect) for aspect in self._shapes().values()]
+
+    def _given_window(self, window: str, subject: "Subject") -> "tuple[Box, str]":
+        """One that has the shape of `size`, to the nearest pixel, is resized to just that."""
+        from popout.outputs.geometry import aspect_ratio, largest_size
+        from popout.pointing.coordinates import window_in
+
+        box = window_in(window, subject.photo, may_overhang=self.pad is not None)
+        if self.size:
+            fitted = largest_size(box.size, aspect_ratio(self.size))
+            if box.size[0] - fitted[0] <= 1 and box.size[1] - fitted[1] <= 1:
+                return box, self.size
+        return box, "{}:{}".format(*box.size)
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -107,10 +133,14 @@ class Crop(Task):
         """Each crop's box in every frame, and its aspect."""
         from popout.tracking.reframing import Reframer
 
-        reframer, framing = Reframer(), self._framing()
+        reframer, framing, count = Reframer(), self._framing(), 0
         for frame, subject in footage.subjects(rough=True):
             reframer.add(subject, frame.time, footage.shot)
-        paths = [(reframer.boxes(aspect, **framing), aspect) for aspect in self._shapes().values()]
+            count += 1
+        if self.window is None:
+            paths = [(reframer.boxes(each, **framing), each) for each in self._shapes().values()]
+        else:
+            paths = [([box] * count, aspect) for box, aspect in self._windows(footage.first)]
         footage.own_facts["crops"] = [
             _crop_facts(footage.first, boxes[0], aspect) | {"boxes": [*map(list, boxes)]}
             for boxes, aspect in paths

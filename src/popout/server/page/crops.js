@@ -1,69 +1,84 @@
-// Previews of the crops, drawn from the picture of the photo and the server's boxes.
+// The view of the crops: all of them small, and one's window on the stage.
 
-import { $, fromTemplate } from "./dom.js";
+import { ask } from "./answers.js";
+import { current, fix } from "./batch.js";
+import { $, fromTemplate, picked, setPicture, setText } from "./dom.js";
+import { downloadCrop } from "./downloads.js";
+import { withWindow } from "./fixes.js";
+import { sentence } from "./messages.js";
+import * as requests from "./requests.js";
+import { settings } from "./settings.js";
+import { stagePhoto } from "./stage.js";
+import { MOVE } from "./tools.js";
+import { adjust, WINDOW_TOOL } from "./window.js";
 
-const LONGER_SIDE = 640;
+const NO_SHAPE = { ...MOVE, guide: "Tick a shape under Crops." };
 
-const list = $("#crops");
-const before = $("#before");
-let shown = { shapes: [] };
+const figures = new Map();
+let shownPhoto;
 
-/** Without `facts`, the earlier previews stay, dimmed. */
-export function showCrops(shapes, facts) {
-  // Making them anew each time would take the focus from their buttons.
-  if (shapes.join() !== shown.shapes.join()) list.replaceChildren(...shapes.map(figureOf));
-  shown = { shapes, facts };
-  draw();
+/** Gives the answers that it uses, by what to say while each is awaited. */
+export function showCrops(photo) {
+  const { shapes } = settings;
+  if (photo !== shownPhoto) clearCrops();
+  shownPhoto = photo;
+  arrange(shapes);
+  const previews = shapes.map((shape) => {
+    const answer = ask(requests.cropPreview(photo, settings, shape));
+    fill(figures.get(shape.aspect), answer, shape.aspect in photo.fixes.windows);
+    return [`Cropping to ${shape.aspect}…`, answer];
+  });
+  const shape = shapes.find((each) => each.aspect === picked("crop"));
+  const framed = shape ? ask(requests.cropFacts(photo, settings, shape)) : {};
+  const box = shape && (requests.windowOf(photo, settings, shape) ?? framed.facts?.crops[0].box);
+  adjust({ shape, box });
+  const tool = box ? WINDOW_TOOL : shape ? MOVE : NO_SHAPE;
+  const picture = stagePhoto(photo, { tool, window: box });
+  const [warning] = framed.facts?.warnings ?? [];
+  if (warning) setText($("#guide"), `${sentence(warning)} ${tool.guide}`);
+  return { "Framing…": framed, ...Object.fromEntries(previews), "Loading the photo…": picture };
 }
 
 export function clearCrops() {
-  showCrops([]);
+  for (const figure of figures.values()) setPicture($("img", figure), undefined);
 }
 
-export function onCropDownload(download) {
-  list.onclick = ({ target }) => target.matches("button") && download(target.value);
+/** Figures that stay are left alone, or their buttons would lose the focus. */
+function arrange(shapes) {
+  for (const [aspect, figure] of figures) {
+    if (shapes.some((shape) => shape.aspect === aspect)) continue;
+    setPicture($("img", figure), undefined);
+    figure.remove();
+    figures.delete(aspect);
+  }
+  const wasEmpty = !figures.size;
+  shapes.forEach((shape, index) => {
+    if (!figures.has(shape.aspect)) figures.set(shape.aspect, figureOf(shape, !wasEmpty));
+    const [figure, there] = [figures.get(shape.aspect), $("#crops").children[index]];
+    if (figure !== there) $("#crops").insertBefore(figure, there ?? null);
+  });
+  if (shapes.length && !picked("crop")) $("#crops input").checked = true;
 }
 
-function figureOf(shape) {
+function figureOf(shape, checked) {
+  const { aspect, ratio } = shape;
   const figure = fromTemplate("#crop");
-  const [width, height] = shape.split(":");
-  const ratio = width / height;
-  Object.assign(figure.querySelector("canvas"), {
-    width: Math.ceil(LONGER_SIDE * Math.min(ratio, 1)),
-    height: Math.ceil(LONGER_SIDE / Math.max(ratio, 1)),
-    ariaLabel: `The ${shape} crop`,
+  figure.style.setProperty("--ratio", ratio);
+  $("span", figure).textContent = aspect;
+  Object.assign($("input", figure), { value: aspect, checked, ariaLabel: `The ${aspect} crop` });
+  Object.assign($("[value=download]", figure), {
+    ariaLabel: `Download ${aspect} crop`,
+    onclick: () => downloadCrop(current, shape),
   });
-  Object.assign(figure.querySelector("button"), {
-    value: shape,
-    ariaLabel: `Download ${shape} crop`,
+  Object.assign($("[value=reset]", figure), {
+    ariaLabel: `Reset ${aspect} crop`,
+    onclick: () => fix((fixes) => withWindow(fixes, aspect)),
   });
-  figure.querySelector("span").textContent = shape;
-  figure.style.setProperty("--shape", ratio);
   return figure;
 }
 
-function draw() {
-  const ready = shown.facts && before.complete && before.naturalWidth;
-  list.querySelectorAll("canvas").forEach((canvas, index) => {
-    canvas.classList.toggle("stale", !ready);
-    if (!ready) return;
-    const scale = before.naturalWidth / shown.facts.size[0];
-    const [left, top, right, bottom] = shown.facts.crops[index].box.map((edge) => edge * scale);
-    const context = canvas.getContext("2d");
-    context.reset();
-    context.imageSmoothingQuality = "high";
-    context.drawImage(
-      before,
-      left,
-      top,
-      right - left,
-      bottom - top,
-      0,
-      0,
-      canvas.width,
-      canvas.height,
-    );
-  });
+function fill(figure, { picture, pending }, isDragged) {
+  $("img", figure).classList.toggle("stale", pending);
+  if (!pending) setPicture($("img", figure), picture);
+  $("[value=reset]", figure).hidden = !isDragged;
 }
-
-before.onload = draw;

@@ -1,66 +1,73 @@
 // Saving the server's pictures, byte for byte.
 
 import { obtain } from "./answers.js";
+import { examples, gather, results } from "./archives.js";
+import { current, photos } from "./batch.js";
+import { $ } from "./dom.js";
+import { counted, notify, tellProgress } from "./messages.js";
 import { fileName, stems } from "./names.js";
-import { notify } from "./notice.js";
 import * as requests from "./requests.js";
+import { standingOf } from "./review.js";
+import { settings } from "./settings.js";
 import { zipped } from "./zip.js";
 
 const RELEASE_AFTER_MS = 60_000; // A page cannot tell when the browser has saved a file.
 
-let packing = false;
+const underWay = new Map();
 
-export async function downloadOne(request, tag) {
-  const { file, format = "png" } = request.fields;
-  const name = fileName(stems([file])[0], format, tag);
-  notify(`Preparing ${name}…`);
-  try {
-    save(await obtain(request), name);
-    notify("");
-  } catch (error) {
-    notify(`Not downloaded. ${error.message}`);
-  }
+export function downloadCrop(photo, shape) {
+  downloadOne(requests.crop(photo, settings, shape), shape.aspect);
 }
 
-/** The cut-outs and crops of all photos, in one ZIP file. What cannot be made is listed. */
-export async function downloadAll(photos, settings) {
-  if (packing) return;
-  packing = true;
-  const stopper = new AbortController();
-  const [files, failures] = [new Map(), new Set()];
-  try {
-    for (const [index, stem] of stems(photos.map((photo) => photo.file)).entries()) {
-      notify(`Preparing photo ${index + 1} of ${photos.length}…`, () => stopper.abort());
-      for (const [name, request] of outputs(photos[index], stem, settings)) {
-        await obtain(request, stopper.signal).then(
-          (blob) => files.set(name, blob),
-          (error) => failures.add(error.message),
-        );
-        stopper.signal.throwIfAborted();
-      }
-    }
-    if (files.size) save(await zipped(files), "popout.zip");
-    const wanted = photos.length * (1 + settings.shapes.length);
+export function downloadMap(photo, kind) {
+  downloadOne(requests.map(photo, kind === "refined"), `${photo.fixes.finder.name}_${kind}`);
+}
+
+function downloadOne(request, tag) {
+  const { file } = request.photo;
+  run(async (signal, tell) => {
+    tell(`Preparing ${file.name}…`);
+    const { picture } = await obtain(request, signal);
+    save(picture, fileName(stems([file])[0], picture, tag));
+  });
+}
+
+/** The button shows that it is busy, and keeps the focus, which a disabled one would lose. */
+async function downloadAll(button, layout, name) {
+  if (button.ariaDisabled) return notify("The ZIP file on its way will have your latest changes.");
+  button.ariaDisabled = true;
+  await run(async (signal, tell) => {
+    const { files, missing } = await gather(layout, signal, tell);
+    const doubtful = photos.filter((photo) => standingOf(photo) === "doubtful").length;
+    const lines = [
+      files.size ? `Saved ${counted(files.size, "picture")} in ${name}.` : "Nothing to download.",
+      ...(doubtful ? [`You have not checked ${counted(doubtful, "doubtful photo")}.`] : []),
+    ];
+    if (files.size && missing.length)
+      files.set("missing.txt", new Blob([missing.join("\n"), "\n"]));
+    if (files.size) save(await zipped(files), name);
     notify(
-      failures.size
-        ? [`Downloaded ${files.size} of ${wanted} pictures.`, ...failures].join("\n")
-        : "",
+      [lines.join(" ") + (missing.length ? " These are missing:" : ""), ...missing].join("\n"),
     );
-  } catch (error) {
-    notify(stopper.signal.aborted ? "" : error.message);
-  } finally {
-    packing = false;
-  }
+  });
+  button.ariaDisabled = null;
 }
 
-function outputs(photo, stem, settings) {
-  return [
-    [`cutouts/${fileName(stem, settings.format)}`, requests.cutout(photo, settings)],
-    ...settings.shapes.map((shape) => [
-      `crops/${fileName(stem, settings.format, shape)}`,
-      requests.crop(photo, settings, shape),
-    ]),
-  ];
+/** Shows the progress of `work`, lets the user stop it, and tells of its failure. */
+async function run(work) {
+  const stopper = new AbortController();
+  notify("");
+  try {
+    await work(stopper.signal, (words) => showProgress(underWay.set(stopper, words)));
+  } catch (error) {
+    if (!stopper.signal.aborted) notify(`Not downloaded. ${error.message}`);
+  }
+  underWay.delete(stopper);
+  showProgress(underWay);
+}
+
+function showProgress(jobs) {
+  tellProgress([...jobs.values()].join("\n"), () => jobs.forEach((_, stopper) => stopper.abort()));
 }
 
 function save(blob, name) {
@@ -68,3 +75,9 @@ function save(blob, name) {
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), RELEASE_AFTER_MS);
 }
+
+$("#download-cutout").onclick = () => downloadOne(requests.cutout(current, settings));
+$("#download-mask").onclick = () => downloadOne(requests.mask(current), "mask");
+$("#download-all").onclick = (event) => downloadAll(event.currentTarget, results, "popout.zip");
+$("#download-masks").onclick = (event) =>
+  downloadAll(event.currentTarget, examples, "examples.zip");

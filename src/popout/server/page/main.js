@@ -1,83 +1,61 @@
 // Joins the parts. Every event ends in `update`, which asks for what is missing and shows the rest.
 
-import { forgetFailures, known, need } from "./answers.js";
-import { fetchChoices } from "./api.js";
-import { onCropDownload } from "./crops.js";
+import { sweep } from "./answers.js";
+import { introduce, server } from "./api.js";
+import * as batch from "./batch.js";
 import { $ } from "./dom.js";
-import { downloadAll, downloadOne } from "./downloads.js";
+import { showEditor } from "./editor.js";
+import { offerFinders, restoreUsualFinder, showFinder, usualFinder } from "./finder.js";
 import { onFiles } from "./intake.js";
-import { notify } from "./notice.js";
-import * as requests from "./requests.js";
-import { showProblem, showResults } from "./results.js";
-import { currentSettings, offer, onSettings } from "./settings.js";
-import "./slider.js";
-import { addPhotos, currentPhoto, photos, removeCurrentPhoto, retryThumbnails } from "./strip.js";
-
-let connected = false;
-
-async function connect() {
-  try {
-    offer(await fetchChoices());
-    connected = true;
-  } catch (error) {
-    showProblem(error.message);
-  }
-  update();
-}
+import { showList } from "./list.js";
+import { counted, notify } from "./messages.js";
+import { review } from "./review.js";
+import { restoreSettings } from "./settings.js";
+import "./shortcuts.js";
+import { eraseAll } from "./store.js";
+import { changed, onChange } from "./updates.js";
+import { showVerdict } from "./verdict.js";
 
 function update() {
-  if (!connected) return;
-  const photo = currentPhoto();
-  const settings = currentSettings();
-  showResults(photo, settings.shapes, photo ? entriesFor(photo, settings) : need({}));
+  const photo = batch.current;
+  document.body.classList.toggle("empty", !photo);
+  $("#undo").disabled = !batch.canUndo();
+  $("#redo").disabled = !batch.canRedo();
+  review();
+  showList();
+  showEditor(photo);
+  if (photo) {
+    showVerdict(photo);
+    showFinder(photo);
+  }
+  sweep();
 }
 
-function entriesFor(photo, settings) {
-  const asked = requests.facts(photo, settings);
-  const { value: facts, error } = known(asked);
-  photo.size ??= facts?.size;
-  return need(
-    {
-      facts: asked,
-      before: photo.size && requests.preview(photo),
-      after: !error && facts?.found !== false && requests.cutout(photo, settings),
-      prior: !error && requests.map(photo, settings, false),
-      refined: !error && requests.map(photo, settings, true),
-    },
-    update,
-  );
+async function start() {
+  await Promise.all([introduce().then(offerFinders), restoreSettings(), batch.restorePhotos()]);
+  $("#limits").textContent =
+    `JPEG, PNG, WebP, HEIC, AVIF, TIFF and more, up to ${server.max_megabytes} MB and ` +
+    `${server.max_megapixels} megapixels. Photos go to this server and nowhere else.`;
+  onChange(update);
+  changed();
 }
 
-function download(requestFor, tag, ...more) {
-  downloadOne(requestFor(currentPhoto(), currentSettings(), ...more), tag);
-}
+const started = start();
+started.catch((error) => notify(`${error.message} Reload the page to try again.`));
 
-onFiles((files) => {
-  if (!files.length)
-    return notify("That is no file. Save the picture first, or copy the picture itself.");
-  addPhotos(files);
-  update();
-  currentPhoto().label.scrollIntoView({ block: "nearest", inline: "nearest" });
+onFiles(async (files) => {
+  if (!files.length) return notify("That holds no picture. Save or copy the picture itself.");
+  await started;
+  batch.addPhotos(files, usualFinder);
 });
-onSettings(update);
-onCropDownload((shape) => download(requests.crop, shape, shape));
-$("#strip").onchange = update;
-$("#download-cutout").onclick = () => download(requests.cutout);
-$("#download-prior").onclick = () => download(requests.map, "prior", false);
-$("#download-refined").onclick = () => download(requests.map, "refined", true);
-$("#download-all").onclick = () => downloadAll([...photos], currentSettings());
-$("#remove").onclick = () => {
-  removeCurrentPhoto();
-  update();
-  if (!photos.length) $("#choose").focus();
+$("#undo").onclick = batch.undo;
+$("#redo").onclick = batch.redo;
+$("#clear").onclick = async () => {
+  const what = `${counted(batch.photos.length, "photo")} with all fixes and settings`;
+  if (!confirm(`Remove ${what} from this browser? This cannot be undone.`)) return;
+  batch.dropAllPhotos();
+  notify("");
+  await eraseAll();
+  await Promise.all([restoreSettings(), restoreUsualFinder()]);
+  $("#choose").focus();
 };
-$("#retry").onclick = () => {
-  showProblem("");
-  forgetFailures();
-  if (connected) update();
-  else connect();
-  retryThumbnails();
-  $("#choose").focus({ preventScroll: true }); // This button has just gone.
-};
-
-connect();

@@ -1,45 +1,103 @@
-// What the page asks of the API, for a photo and the settings of settings.js.
+// What the page asks of the API. A preview and a download differ in nothing that finds the subject.
 
-const PREVIEW_SIDE = 1600;
+import { confined } from "./geometry.js";
+import { Painting } from "./strokes.js";
 
-function request(route, photo, fields, json = false) {
-  return { route, fields: { file: photo.file, ...fields }, json };
+export const PREVIEW_SIDE = 2000;
+const DRAFT_SIDE = 640;
+const THUMBNAIL_SIDE = 200;
+const CROP_PREVIEW = "480x480";
+
+function request(route, photo, fields, wantsFacts = false) {
+  return { photo, route, fields, wantsFacts };
 }
 
-/** Size, confidence and the boxes of the crops. */
-export function facts(photo, { finding, shapes, tight }) {
-  return request(
-    "crop",
-    photo,
-    { ...finding, aspect: shapes.length ? shapes : "1:1", tight },
-    true,
-  );
+function detection({ fixes: { finder } }) {
+  return { [finder.field]: finder.name, refine: finder.refine };
+}
+
+function selection(photo) {
+  const { finder, at, box, add, remove, strokes } = photo.fixes;
+  return {
+    ...detection(photo),
+    at: at?.join(),
+    box: box?.join(),
+    add: add.map(String),
+    remove: remove.map(String),
+    strokes: strokes.length ? new Painting(strokes) : undefined,
+    keep: finder.largest ? "largest" : "all",
+  };
+}
+
+export function facts(photo) {
+  return request("preview", photo, selection(photo), true);
 }
 
 /** The photo as the server reads it: upright, and in a format that browsers show. */
-export function preview(photo) {
-  const side = Math.min(PREVIEW_SIDE, Math.max(...photo.size));
-  const size = photo.size.map((length) => Math.ceil((length * side) / Math.max(...photo.size)));
-  return request("crop", photo, {
-    aspect: photo.size.join(":"),
-    size: size.join("x"),
-    format: "webp",
-  });
+export function picture(photo, side) {
+  return request("preview", photo, { ...detection(photo), show: "photo", side });
 }
 
 export function thumbnail(photo) {
-  return request("crop", photo, { size: "144x144", format: "webp" });
+  return picture(photo, THUMBNAIL_SIDE);
 }
 
-export function cutout(photo, { finding, background, format }) {
-  return request("cutout", photo, { ...finding, background, format });
+export function draft(photo) {
+  return request("preview", photo, { ...selection(photo), show: "draft", side: DRAFT_SIDE });
 }
 
-export function crop(photo, { finding, tight, format }, aspect) {
-  return request("crop", photo, { ...finding, aspect, tight, format });
+export function matte(photo, side) {
+  return request("preview", photo, { ...selection(photo), show: "matte", side });
 }
 
-/** Whole, even if only the largest object is kept, to show what there was to choose from. */
-export function map(photo, { finding }, refine) {
-  return request("detect", photo, { ...finding, refine, keep: "all" });
+/** A click whose answer is not shown. It has the server fetch the model and analyse the photo. */
+export function rehearsal(photo) {
+  return request("preview", photo, { ...detection(photo), at: "50%,50%", side: 1 });
+}
+
+export function mapPreview(photo, refine) {
+  return request("preview", photo, { ...detection(photo), refine, show: "map" });
+}
+
+export function map(photo, refine) {
+  return request("detect", photo, { ...detection(photo), refine });
+}
+
+export function mask(photo) {
+  return request("detect", photo, { ...selection(photo), alpha: true });
+}
+
+export function cutout(photo, settings) {
+  const format = formatFor(photo, settings, settings.cutout.background === "transparent");
+  return request("cutout", photo, { ...selection(photo), ...settings.cutout, format });
+}
+
+export function crop(photo, settings, shape) {
+  const format = formatFor(photo, settings, photo.facts.transparent);
+  return request("crop", photo, { ...framing(photo, settings, shape), size: shape.size, format });
+}
+
+export function cropPreview(photo, settings, shape) {
+  const fields = { ...framing(photo, settings, shape), size: CROP_PREVIEW, format: "webp" };
+  return request("crop", photo, fields);
+}
+
+export function cropFacts(photo, settings, shape) {
+  return request("crop", photo, framing(photo, settings, shape), true);
+}
+
+/** The window that the user dragged, if any. Without padding it stays within the photo. */
+export function windowOf(photo, { pad }, shape) {
+  const box = photo.fixes.windows[shape.aspect];
+  return box && (pad ? box : confined(box, [0, 0, ...photo.facts.size]));
+}
+
+function framing(photo, settings, shape) {
+  const window = windowOf(photo, settings, shape)?.join();
+  const frame = window ? { window } : { aspect: shape.aspect, ...settings.framing };
+  return { ...selection(photo), ...frame, pad: settings.pad };
+}
+
+function formatFor(photo, { format }, transparent) {
+  return format === "jpeg" && (transparent || photo.facts.frames) ? "png" : format;
 }
