@@ -75,10 +75,12 @@ class Race:
             if slow and megapixels > GRAB_CUT_MEGAPIXELS:
                 yield "not run"
             else:
-                each, _ = peer_seconds(self.peers_python, peer, 1, warming, files)
+                each = peer_seconds(self.peers_python, peer, 1, warming, files).wall
                 yield _shown(statistics.median(each))
         batch = self.short_batch if slow else self.batch
-        yield self._cell(peer_seconds(self.peers_python, peer, cores, warming, batch[1])[1], batch)
+        yield self._cell(
+            peer_seconds(self.peers_python, peer, cores, warming, batch[1]).total, batch
+        )
 
     def rows_of_sets(self, model: Path) -> Iterator[list[str]]:
         """The features that take a set of pairs and not one photo."""

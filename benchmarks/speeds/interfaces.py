@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import popout
 from benchmarks.frontends.serving import Server, as_options, post
@@ -57,11 +58,17 @@ def in_server(feature: Feature, server: Server, sample: Sample) -> None:
         raise SystemExit(answer.decode())
 
 
+class PeerSeconds(NamedTuple):
+    wall: list[float]
+    cpu: list[float]
+    total: float
+    """The wall time of all the samples together."""
+
+
 def peer_seconds(
     python: str, peer: str, processes: int, warming: Sample, samples: Sequence[Sample]
-) -> tuple[list[float], float]:
-    """Of each sample, and of all."""
+) -> PeerSeconds:
     files = [file for sample in (warming, *samples) for file in sample]
     # Isolated, so that neither this folder nor PYTHONPATH shadows the peer's packages.
     told = json.loads(subprocess.check_output([python, "-I", _PEERS, peer, str(processes), *files]))
-    return told["each"], told["all"]
+    return PeerSeconds(**told)

@@ -82,12 +82,13 @@ PEERS = {
 }
 
 
-def seconds(peer: str, sample: list[str]) -> float:
+def seconds(peer: str, sample: list[str]) -> tuple[float, float]:
+    """By the wall clock, and of the CPU."""
     warnings.simplefilter("ignore")  # Fmeasure announces its successor.
     pyvips.cache_set_max(0)  # Or it would remember the photo that warmed it.
-    started = time.perf_counter()
+    wall, cpu = time.perf_counter(), time.process_time()
     PEERS[peer](*sample)
-    return time.perf_counter() - started
+    return time.perf_counter() - wall, time.process_time() - cpu
 
 
 def main() -> None:
@@ -96,8 +97,8 @@ def main() -> None:
     with ProcessPoolExecutor(int(processes), initializer=seconds, initargs=(peer, warming)) as pool:
         list(pool.map(time.sleep, [0.5] * int(processes)))
         started = time.perf_counter()
-        each = list(pool.map(partial(seconds, peer), samples))
-        print(json.dumps({"each": each, "all": time.perf_counter() - started}))
+        wall, cpu = zip(*pool.map(partial(seconds, peer), samples), strict=True)
+        print(json.dumps({"wall": wall, "cpu": cpu, "total": time.perf_counter() - started}))
 
 
 if __name__ == "__main__":

@@ -22,8 +22,13 @@ class Sample(NamedTuple):
     map: Path
 
 
-def samples(folder: Path, megapixels: float, count: int) -> tuple[Sample, list[Sample]]:
-    """ECSSD's photos, as they are or else enlarged, with grain, as JPEG of quality 92."""
+def samples(
+    folder: Path, megapixels: float, count: int, *, labelled: bool = True
+) -> tuple[Sample, list[Sample]]:
+    """ECSSD's photos, as they are or else enlarged, with grain, as JPEG of quality 92.
+
+    Their masks and maps are written only if they are to be `labelled`.
+    """
     folders = Sample(*(folder / name for name in Sample._fields))
     for each in folders:
         each.mkdir(parents=True)
@@ -36,8 +41,9 @@ def samples(folder: Path, megapixels: float, count: int) -> tuple[Sample, list[S
         else:
             large = enlarged(Photo(photo).pixels().rgb, megapixels, random)
             Image.fromarray(large).save(files.photo, quality=92)
-        size = Photo(files.photo).size
-        Image.open(mask).convert("L").resize(size, Image.Resampling.NEAREST).save(files.mask)
-        popout.detect(photo, "rc").map_image().resize(size).save(files.map, compress_level=1)
+        if labelled:
+            size = Photo(files.photo).size
+            Image.open(mask).convert("L").resize(size, Image.Resampling.NEAREST).save(files.mask)
+            popout.detect(photo, "rc").map_image().resize(size).save(files.map, compress_level=1)
         made.append(files)
     return folders, made
