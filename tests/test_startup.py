@@ -69,6 +69,13 @@ atexit.register(lambda: print(calls, sorted(unneeded & set(sys.modules))))
     assert second == "[] []\n"
 
 
+def test_a_crop_does_not_load_numba():
+    code = (
+        f"import popout, sys; popout.detect({PHOTO!r}).crop('9:16'); print('numba' in sys.modules)"
+    )
+    assert python(code).stdout == "False\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
 def test_a_limit_of_one_thread_holds_in_every_library():
     code = f"""

@@ -4,7 +4,7 @@
 flipped and tiled views of those photos are computed once, and the head learns from them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import cv2
@@ -15,9 +15,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from popout.arrays import FloatArray, UInt8Array
+from popout.features.maps import resized
+from popout.io.limits import Size
 from popout.networks.faces import SIDE, STRIDE
 from popout.networks.hardware import Hardware
 from popout.networks.shipped import shipped_network
+from popout.outputs.geometry import Box
 from popout.threads import available_threads
 from training import duts
 from training.dinov2_cache import cached_tokens
@@ -42,16 +45,12 @@ VIEWS_PER_PHOTO = 2.4
 EPOCHS, BATCH, RATE = 5, 16, 8e-3
 SURE = 0.6
 CORE_RADIUS = 0.6
-CELLS = SIDE // STRIDE
-STAGES = ((40, 2 * CELLS), (112, CELLS), (160, CELLS // 2))
-VIEW = np.dtype(
-    [
-        *((f"stage{channels}", np.float16, (side, side, channels)) for channels, side in STAGES),
-        ("target", np.float16, (7, CELLS, CELLS)),
-    ]
-)
+CHANNELS_OF_STRIDE = {8: 40, 16: 112, 32: 160}
+FACE_TARGETS = 7
 
 Example = tuple[Pair, Faces]
+Views = NDArray[np.void]
+"""A record for each view: the backbone's features at three strides, and then the target."""
 
 
 class FaceHead(nn.Module):
@@ -110,17 +109,27 @@ def _view(example: Example, side: int, random: np.random.Generator) -> tuple[UIn
         centre = (face[:2] + face[2:4]) / 2 + random.uniform(-0.5, 0.5, 2) * max(span - extent, 0)
     spans = np.minimum(span * random.uniform(0.92, 1.08, 2), size).astype(int)
     left, top = np.clip(centre - spans / 2, 0, size - spans).astype(int)
-    photo = photo[top : top + spans[1], left : left + spans[0]]
-    smoothing = cv2.INTER_AREA if spans.max() > 1.5 * side else cv2.INTER_LINEAR
-    photo = np.asarray(cv2.resize(photo, (side, side), interpolation=smoothing))
-    boxes = (faces[:, :4] - [left, top, left, top]) * np.tile(side / spans, 2)
-    if random.random() < 0.5:
-        photo, boxes = photo[:, ::-1], boxes[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [side, 0, side, 0]
-    seen = boxes.clip(0, side)
+    window = Box(left, top, left + spans[0], top + spans[1])
+    photo, faces = seen_through(window, photo, faces, (side, side), mirror=random.random() < 0.5)
+    return _recoloured(photo, random), faces
+
+
+def seen_through(
+    window: Box, picture: UInt8Array, faces: Faces, size: Size, *, mirror: bool
+) -> tuple[UInt8Array, Faces]:
+    """A part of a picture at this size, and the faces in it."""
+    picture = resized(np.ascontiguousarray(picture[window.window]), size)
+    boxes = (faces[:, :4] - window[:2] * 2) * np.tile(np.divide(size, window.size), 2)
+    if mirror:
+        picture, boxes = (
+            picture[:, ::-1],
+            boxes[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [size[0], 0] * 2,
+        )
+    seen = boxes.clip(0, size * 2)
     share = np.prod((seen[:, 2:] - seen[:, :2]) / (boxes[:, 2:] - boxes[:, :2]), axis=1)
     # What is left of a face at the edge counts neither way.
     faces = np.column_stack([seen, faces[:, 4] * (share > 0.6)])[share > 0.1]
-    return _recoloured(photo, random), faces.astype(np.float32)
+    return picture, faces.astype(np.float32)
 
 
 def _recoloured(photo: UInt8Array, random: np.random.Generator) -> UInt8Array:
@@ -139,17 +148,16 @@ def _tiled(views: Sequence[tuple[UInt8Array, Faces]]) -> tuple[UInt8Array, Faces
     return np.vstack([np.hstack(photos[:2]), np.hstack(photos[2:])]), np.concatenate(moved)
 
 
-def _target(faces: Faces) -> FloatArray:
+def face_target(faces: Faces, size: Size) -> FloatArray:
     """Planes: whether a cell is in a face's core, its weight in that, its weight in a box, the box.
 
     The rim of a face, and a face that the teacher doubts, count neither as face nor as none.
     """
-    target = np.zeros((7, CELLS, CELLS), np.float32)
+    target = np.zeros((FACE_TARGETS, size[1] // STRIDE, size[0] // STRIDE), np.float32)
     target[1] = 1
     if not len(faces):
         return target
-    centres = (np.arange(CELLS, dtype=np.float32) + 0.5) * STRIDE
-    distances = radii(faces, centres, centres)
+    distances = radii(faces, *(np.arange(STRIDE / 2, side, STRIDE, np.float32) for side in size))
     for index, (face, radius) in enumerate(zip(faces, distances, strict=True)):
         own = distances.argmin(axis=0) == index
         core = own & (radius <= max(CORE_RADIUS, radius.min()))
@@ -164,27 +172,46 @@ def _target(faces: Faces) -> FloatArray:
     return target
 
 
-def cached_views(examples: list[Example], path: Path) -> NDArray[np.void]:
-    """Features and targets. Each view has a seed of its own, so a run can stop anywhere."""
-    count = int(VIEWS_PER_PHOTO * len(examples))
-    views = np.lib.format.open_memmap(path, "r+" if path.exists() else "w+", VIEW, (count,))
+def view_file(path: Path, count: int, size: Size, targets: int) -> Views:
+    """Empty at first, and as it was left afterwards."""
+    width, height = size
+    fields = [
+        (f"stride{stride}", np.float16, (height // stride, width // stride, channels))
+        for stride, channels in CHANNELS_OF_STRIDE.items()
+    ]
+    view = np.dtype([*fields, ("target", np.float16, (targets, height // STRIDE, width // STRIDE))])
+    return np.lib.format.open_memmap(path, "r+" if path.exists() else "w+", view, (count,))
+
+
+def fill(views: Views, make: Callable[[int], tuple[UInt8Array, FloatArray]]) -> Views:
+    """`make` gives the picture and target of a view's number, so a run can stop anywhere."""
     backbone = shipped_network("compact", Hardware(threads=available_threads()))
+    for index in np.flatnonzero(~views["target"].any(axis=(1, 2, 3))):
+        photo, target = make(index)
+        stages = [stage[0].transpose(1, 2, 0) for stage in backbone(photo=photo[None])[1:]]
+        views[index] = (*(torch.from_numpy(each).half().numpy() for each in stages), target)
+    return views
+
+
+def cached_views(examples: list[Example], path: Path) -> Views:
+    count = int(VIEWS_PER_PHOTO * len(examples))
     with_faces = [example for example in examples if (example[1][:, 4] >= SURE).any()]
     # Every photo once, and then those with faces.
     order = [*examples, *(with_faces * count)[: count - len(examples)]]
-    for index in np.flatnonzero(~views["target"].any(axis=(1, 2, 3))):
+
+    def make(index: int) -> tuple[UInt8Array, FloatArray]:
         random = np.random.default_rng(index)
         if index >= len(examples) and random.random() < 0.25:
             chosen = (order[each] for each in random.integers(len(order), size=4))
             photo, faces = _tiled([_view(each, SIDE // 2, random) for each in chosen])
         else:
             photo, faces = _view(order[index], SIDE, random)
-        stages = [stage[0].transpose(1, 2, 0) for stage in backbone(photo=photo[None])[1:]]
-        views[index] = (*(torch.from_numpy(each).half().numpy() for each in stages), _target(faces))
-    return views
+        return photo, face_target(faces, (SIDE, SIDE))
+
+    return fill(view_file(path, count, (SIDE, SIDE), FACE_TARGETS), make)
 
 
-def _loss(answer: Tensor, target: Tensor) -> Tensor:
+def face_loss(answer: Tensor, target: Tensor) -> Tensor:
     """Cross-entropy of the cores, and the generalised IoU (Rezatofighi et al. 2019) of boxes."""
     presence = functional.binary_cross_entropy_with_logits(
         answer[:, 0], target[:, 0], target[:, 1], reduction="sum"
@@ -203,27 +230,57 @@ def _loss(answer: Tensor, target: Tensor) -> Tensor:
     return (presence + 12 * misfit) / len(answer)
 
 
-def fit(views: NDArray[np.void], checkpoint: Path) -> FaceHead:
+def _batches(
+    shapes: Sequence[Views], size: int, epoch: int
+) -> list[tuple[Views, NDArray[np.intp]]]:
+    random = np.random.default_rng(epoch)
+    batches = [
+        (views, batch)
+        for views in shapes
+        for batch in np.array_split(random.permutation(len(views)), -(-len(views) // size))
+    ]
+    return [batches[index] for index in random.permutation(len(batches))]
+
+
+def fit(
+    kind: type[FaceHead],
+    loss_of: Callable[[Tensor, Tensor], Tensor],
+    shapes: Sequence[Views],
+    checkpoint: Path,
+    *,
+    epochs: int,
+    batch_size: int,
+) -> FaceHead:
+    """`shapes` holds the views of each shape."""
     torch.manual_seed(0)
-    head = FaceHead().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    head = kind().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Muon(head, RATE, weight_decay=0.1)
-    for epoch in range(loop.resume(checkpoint, head, optimiser), EPOCHS):
-        order = np.random.default_rng(epoch).permutation(len(views))
-        batches, total = np.array_split(order, -(-len(order) // BATCH)), 0.0
-        for step, batch in enumerate(batches):
-            progress = (epoch + (step + 0.5) / len(batches)) / EPOCHS
+    for epoch in range(loop.resume(checkpoint, head, optimiser), epochs):
+        batches, total = _batches(shapes, batch_size, epoch), 0.0
+        for step, (views, batch) in enumerate(batches):
+            progress = (epoch + (step + 0.5) / len(batches)) / epochs
             for group in optimiser.param_groups:
                 group["lr"] = RATE * min(progress / 0.02, 1 - progress)
-            *stages, target = (torch.from_numpy(views[name][batch]).float() for name in VIEW.names)
-            loss = _loss(head(*(stage.permute(0, 3, 1, 2) for stage in stages)), target)
+            fields = views.dtype.names or ()
+            *stages, target = (torch.from_numpy(views[name][batch]).float() for name in fields)
+            loss = loss_of(head(*(stage.permute(0, 3, 1, 2) for stage in stages)), target)
             optimiser.zero_grad()
             torch.autograd.backward(loss)
             optimiser.step()
             total += loss.item()
         loop.save(checkpoint, head, optimiser, epoch + 1)
-        print(f"epoch {epoch + 1}/{EPOCHS}: loss {total / len(batches):.3f}", flush=True)
+        print(f"epoch {epoch + 1}/{epochs}: loss {total / len(batches):.3f}", flush=True)
     fitted: FaceHead = head
     return fitted
+
+
+def export_head(head: FaceHead, path: Path) -> None:
+    inputs = {
+        f"stride{stride}": torch.zeros(1, channels, SIDE // stride, SIDE // stride)
+        for stride, channels in CHANNELS_OF_STRIDE.items()
+    }
+    free_axes = {name: {2: f"rows_{name}", 3: f"columns_{name}"} for name in (*inputs, "logits")}
+    export(head, inputs, path, free_axes=free_axes)
 
 
 def main() -> None:
@@ -232,12 +289,9 @@ def main() -> None:
     work = arguments.work
     work.mkdir(parents=True, exist_ok=True)
     examples = taught_examples(duts.split(arguments.duts)[0], work)
-    head = fit(cached_views(examples, work / "faces-views.npy"), work / "faces.pt")
-    inputs = {
-        f"stride{SIDE // side}": torch.zeros(1, channels, side, side) for channels, side in STAGES
-    }
-    free_axes = {name: {2: f"rows_{name}", 3: f"columns_{name}"} for name in inputs}
-    export(head, inputs, arguments.output, free_axes=free_axes)
+    views = cached_views(examples, work / "faces-views.npy")
+    head = fit(FaceHead, face_loss, [views], work / "faces.pt", epochs=EPOCHS, batch_size=BATCH)
+    export_head(head, arguments.output)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,9 @@ from benchmarks.labelled import labelled, parser_with_set
 from benchmarks.markdown import print_table
 from popout.arrays import BoolArray
 from popout.io.masks import read_mask
+from popout.outputs.confidence import DOUBTFUL_BELOW
 from popout.outputs.geometry import Box, bounds
+from popout.tasks import Crop
 
 ASPECTS = ("9:16", "1:1", "16:9")
 # The top counts as kept if no more than this share of the object's height is cut from it.
@@ -35,11 +37,13 @@ def central_box(mask: BoolArray, width: int, height: int) -> Box:
 def main() -> None:
     arguments = parser_with_set(__doc__).parse_args()
     pipeline = popout.Pipeline(arguments.method)
+    confidences = []
     kept, tops = defaultdict(list), defaultdict(list)
     for photo, mask_path in labelled(arguments):
         subject = pipeline(photo)
         mask = read_mask(mask_path, subject.photo.size)
         outline = bounds(mask)
+        confidences.append(Crop(aspects=ASPECTS[:1]).confidence(subject))
         for aspect in ASPECTS:
             ours = subject.crop_box(aspect)
             rivals = {
@@ -56,6 +60,16 @@ def main() -> None:
         (
             [*key, f"{np.mean(shares):.2%}", f"{sum(tops[key])} of {len(tops[key])}"]
             for key, shares in kept.items()
+        ),
+    )
+    shortfall = np.subtract(kept[ASPECTS[0], "most pixels possible"], kept[ASPECTS[0], "popout"])
+    doubtful = np.less(confidences, DOUBTFUL_BELOW)
+    print_table(
+        [f"Windows of {ASPECTS[0]}", "Photos", "Kept less than the most possible, by"],
+        (
+            [name, among.sum(), f"{shortfall[among].mean():.1%}"]
+            for name, among in (("Doubtful", doubtful), ("Others", ~doubtful))
+            if among.any()
         ),
     )
 

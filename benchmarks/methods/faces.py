@@ -17,16 +17,11 @@ import numpy as np
 import popout
 from benchmarks import runs
 from benchmarks.markdown import print_table
-from popout.outputs.geometry import Box, holds
+from popout.outputs.geometry import Box, holds, iou
 
 LABELS = Path(__file__).with_name("ecssd_faces.json")
 ASPECTS = ("9:16", "4:5", "1:1", "3:2", "16:9")
 LEAST_IOU = 0.3
-
-
-def iou(first: Box, second: Box) -> float:
-    shared = np.prod((np.minimum(first, second)[2:] - np.maximum(first, second)[:2]).clip(0))
-    return float(shared / (np.prod(first.size) + np.prod(second.size) - shared))
 
 
 def windows(subject: popout.Subject, aspect: str) -> dict[str, Box]:
@@ -59,6 +54,7 @@ def main() -> None:
         for name, boxes in labelled.items():
             started = time.process_time()
             subject = pipeline(photos[name])
+            subject.mask()
             detected = time.process_time()
             ours, faces = subject.faces, [Box(*box) for box in boxes]
             seconds.append((detected - started, time.process_time() - detected))

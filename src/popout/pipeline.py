@@ -8,6 +8,7 @@ from typing import Literal
 
 import popout
 from popout.arrays import FloatArray
+from popout.detail.agreement import agreement
 from popout.detail.stage import DetailStage
 from popout.detectors import Method, default_choice, detector_class
 from popout.detectors.base import Detector, Prior
@@ -19,6 +20,7 @@ from popout.networks.hardware import Device, Hardware
 from popout.outputs.confidence import Confidence, clear_share, known
 from popout.outputs.cutout import Matting
 from popout.outputs.faces import FaceFinder
+from popout.outputs.glance import glance
 from popout.parameters import Value, unknown
 from popout.pointing.masks import Masked
 from popout.refinement import Refiner, refiner_class
@@ -77,10 +79,12 @@ class _Stages:
     def subject(self, scene: Scene, saliency: FloatArray) -> Subject:
         """The result for a prior. Pipelines may share a scene, and so its features."""
         confidence = self._confidence(scene, saliency)
-        if self.refiner is not None:
-            saliency = self.refiner(scene, resized(saliency, scene.size))
+        saliency = self._refined(scene, saliency)
         faces = FaceFinder(self.hardware, self.trusts_mask)
         return Subject(scene.photo, saliency, self.threshold, self.matting, confidence, faces)
+
+    def _refined(self, scene: Scene, prior: FloatArray) -> FloatArray:
+        return prior if self.refiner is None else self.refiner(scene, resized(prior, scene.size))
 
     def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
         return clear_share
@@ -185,8 +189,24 @@ class Pipeline(_Stages):
         >>> popout.Pipeline()("examples/coffee.jpg").found
         True
         """
-        scene = Scene(Photo(image, self.max_megapixels))
-        return self.subject(scene, self.prior(scene))
+        photo = Photo(image, self.max_megapixels)
+        if not self.detector.glances or photo.is_cut_out:
+            scene = Scene(photo)
+            return self.subject(scene, self.prior(scene))
+        photo.preview()  # A damaged file is refused now.
+        return Subject(
+            photo,
+            partial(self._saliency, photo),
+            self.threshold,
+            self.matting,
+            partial(agreement, photo, self.hardware),
+            FaceFinder(self.hardware),
+            partial(glance, self.hardware),
+        )
+
+    def _saliency(self, photo: Photo) -> FloatArray:
+        scene = Scene(photo)
+        return self._refined(scene, self.prior(scene))
 
     def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
         return self.detector.confidence(scene, prior, self.hardware)

@@ -1,6 +1,7 @@
 """The one result type."""
 
 import copy
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -23,6 +24,7 @@ from popout.outputs.cutout import Matting
 from popout.outputs.faces import FaceFinder, Faces
 from popout.outputs.framing import Layout, Loss
 from popout.outputs.geometry import Aspect, Box, Margin, Share, pixel_size
+from popout.outputs.glance import Glance
 from popout.outputs.objects import Object, kept_count
 from popout.outputs.overlay import grey_levels, heat_map, overlaid
 from popout.outputs.placement import DEFAULT_FILL
@@ -36,6 +38,20 @@ from popout.scene import WORKING_PIXELS
 _EDGE_MATTING = DetailStage(Hardware())
 
 
+def _segmented(
+    photo: Photo,
+    working_map: FloatArray | Callable[[], FloatArray],
+    threshold: float,
+    matting: Matting,
+) -> Segmentation:
+    saliency = working_map() if callable(working_map) else working_map
+    if saliency.shape[1] > photo.size[0] or saliency.shape[0] > photo.size[1]:
+        saliency = resized(saliency, photo.size)
+    if is_plain(photo.reduced(WORKING_PIXELS), saliency, threshold):
+        saliency = np.zeros_like(saliency)
+    return Segmentation(photo, saliency, threshold, matting)
+
+
 class Subject:
     """What a method found in a photo. Anything at the photo's full size is made when asked for.
 
@@ -47,8 +63,9 @@ class Subject:
     ----------
     photo : Photo
         The decoded photo.
-    working_map : float32 array or Segmentation
-        Saliency in 0..1, at any resolution. A segmentation brings its own threshold and matte.
+    working_map : float32 array, callable or Segmentation
+        Saliency in 0..1, at any resolution, or what gives that when it is first needed. A
+        segmentation brings its own threshold and matte.
     threshold : float
         Where the map is cut. It is kept as the attribute `threshold`.
     matting : callable
@@ -57,6 +74,9 @@ class Subject:
         Gives `confidence` from the map, which is stretched so that the threshold lies at 1/2.
     face_finder : callable, optional
         Finds the faces from the photo and the mask, when they are first needed.
+    glance : callable, optional
+        Gives a coarse segmentation of the photo and a finder of its faces, which then place the
+        largest window of a crop. It gives None where it sees too little for that.
 
     Examples
     --------
@@ -75,33 +95,57 @@ class Subject:
     def __init__(
         self,
         photo: Photo,
-        working_map: FloatArray | Segmentation,
+        working_map: FloatArray | Callable[[], FloatArray] | Segmentation,
         threshold: float = 0.5,
         matting: Matting = _EDGE_MATTING,
         confidence: Confidence = clear_share,
         face_finder: FaceFinder | None = None,
+        glance: Glance | None = None,
     ) -> None:
         self.photo, self._face_finder = photo, face_finder or FaceFinder()
         self._pointer = Pointer(photo, self._face_finder.hardware)
-        if not isinstance(working_map, Segmentation):
-            if working_map.shape[1] > photo.size[0] or working_map.shape[0] > photo.size[1]:
-                working_map = resized(working_map, photo.size)
-            if is_plain(photo.reduced(WORKING_PIXELS), working_map, threshold):
-                working_map = np.zeros_like(working_map)
-            working_map = Segmentation(photo, working_map, threshold, matting)
-        self._hold(working_map, confidence)
+        if isinstance(working_map, Segmentation):
+            self._hold(working_map, working_map.threshold, confidence)
+        else:
+            found = partial(_segmented, photo, working_map, threshold, matting)
+            self._hold(found if callable(working_map) else found(), threshold, confidence)
+        self._glance = glance
 
-    def _hold(self, segmentation: Segmentation, confidence: Confidence) -> None:
-        self.segmentation, self.threshold = segmentation, segmentation.threshold
-        self._confidence = confidence
+    def _hold(
+        self,
+        segmentation: Segmentation | Callable[[], Segmentation],
+        threshold: float,
+        confidence: Confidence,
+    ) -> None:
+        self._segmentation, self.threshold, self._confidence = segmentation, threshold, confidence
         self._whole: Subject | None = None
+        self._glance = None
+        self._kept_sketch: Subject | None = None
+        self._kept_layout: Layout | None = None
+        self._windows: dict[Hashable, Box] = {}
         self._map: FloatArray | None = None
         self._kept_confidence: float | None = None
         self._faces: Faces | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        """Without the full-size map, which is quicker to make than to send."""
-        return {**vars(self), "_map": None}
+        """With the small map, or the receiver would do the work, but without the full-size one."""
+        segmentation = self.segmentation
+        return {**vars(self), "_segmentation": segmentation, "_map": None}
+
+    @property
+    def segmentation(self) -> Segmentation:
+        """The small map, from which all else is made. It is for popout's own use."""
+        if callable(found := self._segmentation):
+            found = self._segmentation = found()
+        return found
+
+    def _sketch(self) -> "Subject":
+        """What a glance at the photo shows or, where that does not serve, this result itself."""
+        if (glance := self._glance) is not None:
+            if seen := glance(self.photo):
+                self._kept_sketch = Subject(self.photo, seen[0], face_finder=seen[1])
+            self._glance = None
+        return self._kept_sketch or self
 
     @property
     def map(self) -> FloatArray:
@@ -174,7 +218,7 @@ class Subject:
     @property
     def faces(self) -> list[Box]:
         """The subject's faces, of people and of animals, the most prominent first."""
-        return [face.box for face in self._found_faces().own]
+        return self._found_faces().boxes()
 
     def _found_faces(self) -> Faces:
         if self._faces is None:
@@ -225,7 +269,8 @@ class Subject:
         """What the user chose in the same photo. By default it has the confidence of this one."""
         derived = copy.copy(self)
         derived._face_finder = replace(self._face_finder, trusts_mask=True)
-        derived._hold(segmentation, partial(known, 1.0 if confidence is None else confidence))
+        judged = partial(known, 1.0 if confidence is None else confidence)
+        derived._hold(segmentation, segmentation.threshold, judged)
         if confidence is None and self.found:
             derived._whole = self._whole or self
         return derived
@@ -538,11 +583,26 @@ class Subject:
         >>> subject.crop_box("9:16").size
         (225, 400)
         """
-        choice = WindowChoice(aspect, tight, margin, favour_top, head, pad)
-        return choice.box(self.photo.size, self._layout)
+        return self._window(WindowChoice(aspect, tight, margin, favour_top, head, pad))
+
+    def _window(self, choice: WindowChoice) -> Box:
+        if choice.leaves_none(self.photo.size):
+            return Box(0, 0, *self.photo.size)
+        basis = self._basis_of(choice)
+        if choice.key not in basis._windows:
+            basis._windows[choice.key] = choice.box(self.photo.size, basis._layout)
+        return basis._windows[choice.key]
+
+    def _basis_of(self, choice: WindowChoice) -> "Subject":
+        """The result that places this window. Only the largest needs no outline."""
+        return self._sketch() if choice.is_largest and not choice.pad else self
 
     def _layout(self, with_faces: bool) -> Layout:
-        return self.segmentation.layout(self._found_faces() if with_faces else Faces())
+        if not with_faces:
+            return self.segmentation.layout(Faces())
+        if self._kept_layout is None:
+            self._kept_layout = self.segmentation.layout(self._found_faces())
+        return self._kept_layout
 
     def loss(self, box: Box) -> Loss:
         """What a crop to this box leaves out.

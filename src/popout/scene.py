@@ -8,9 +8,9 @@ from popout.features.colour import grey_bytes, lab_bytes
 from popout.features.maps import resized
 from popout.features.regions import Regions, region_graph
 from popout.features.slic import slic
-from popout.io.photo import Photo
+from popout.io.photo import WORKING_PIXELS, Photo
 
-WORKING_PIXELS = 400 * 400
+__all__ = ["WORKING_PIXELS", "Scene", "per_scene"]
 
 Settings = ParamSpec("Settings")
 Feature = TypeVar("Feature")

@@ -58,13 +58,13 @@ def test_crops_of_jpegs_are_jpegs_whatever_their_names(popout, photos, listing):
 def test_only_json_makes_a_cutout_look_for_faces(popout, photos, monkeypatch):
     photos("a.png")
     with monkeypatch.context() as patch:
-        patch.delattr(FaceFinder, "_detections")
+        patch.delattr(FaceFinder, "detections")
         assert popout("cutout a.png -o out").status == 0
     written = Path("out/a.png").stat().st_mtime_ns
     (record,) = popout("cutout a.png -o out --json").records
     assert (record["status"], record["faces"], record["outputs"]) == ("skipped", [], ["out/a.png"])
     assert Path("out/a.png").stat().st_mtime_ns == written
-    monkeypatch.delattr(FaceFinder, "_detections")
+    monkeypatch.delattr(FaceFinder, "detections")
     assert popout("cutout a.png -o out --json").records == [record]
 
 

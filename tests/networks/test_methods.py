@@ -72,7 +72,8 @@ class Spy:
             sys.exit("telemetry disabled: " + os.environ.get("ORT_DISABLE_TELEMETRY", "no"))
 sys.meta_path.insert(0, Spy())
 import popout
-popout.Pipeline()
+import numpy
+popout.detect(numpy.eye(8)).map
 """
     bare = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     run = subprocess.run([sys.executable, "-c", spy], env=bare, capture_output=True, text=True)

@@ -68,7 +68,7 @@ def test_a_chosen_subject_has_no_face_beside_it():
 
 
 def test_faces_are_sought_only_when_needed(monkeypatch):
-    monkeypatch.delattr(FaceFinder, "_detections")
+    monkeypatch.delattr(FaceFinder, "detections")
     subject = popout.detect(ASTRONAUT, "center")
     assert subject.crop_box("16:9", favour_top=False).size == (512, 288)
     assert subject.crop_box("1:1") == (0, 0, 512, 512)

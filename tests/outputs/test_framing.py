@@ -19,7 +19,7 @@ def scene(size, parts, faces=()):
         mask[top:bottom, left:right] = True
 
     class Given(FaceFinder):
-        def _detections(self, photo, mask):
+        def detections(self, photo, mask):
             return np.array([[*face, 0.99] for face in faces], np.float32).reshape(-1, 5)
 
     photo = np.where(mask[..., None], np.uint8([200, 40, 40]), np.uint8([20, 90, 160]))

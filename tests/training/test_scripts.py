@@ -9,7 +9,7 @@ import onnx
 import pytest
 
 import popout
-from popout.networks.faces import find_faces
+from popout.networks.faces import find_faces, head_answer
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network
 from popout.networks.shipped import shipped_graph
@@ -74,7 +74,7 @@ def test_the_graphs_are_written(train, dinov2_weights, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # PyTorch's, of its older exporter.
-def test_the_face_head_is_fitted_and_resumes(
+def test_the_heads_for_faces_and_glances_are_fitted_and_resume(
     train, tiny_duts, dinov2_weights, tmp_path, monkeypatch
 ):
     labels, head = tmp_path / "labels.json", tmp_path / "faces.onnx"
@@ -86,11 +86,15 @@ def test_the_face_head_is_fitted_and_resumes(
     first = head.read_bytes()
     assert "loss" not in train("faces", *arguments)
     assert head.read_bytes() == first
+    glance = tmp_path / "glance.onnx"
+    train("glance", tiny_duts, tmp_path, tmp_path, "--work", tmp_path, "--output", glance)
+    heads = {"faces": first, "glance": glance.read_bytes()}
     monkeypatch.setattr(
         "popout.networks.faces.shipped_network",
-        lambda name, cpu: Network(first if name == "faces" else shipped_graph(name), cpu),
+        lambda name, cpu: Network(heads.get(name) or shipped_graph(name), cpu),
     )
     assert find_faces(np.zeros((50, 90, 3), np.uint8), Hardware()).shape[1] == 5
+    assert head_answer("glance", np.zeros((64, 96, 3), np.uint8), Hardware()).shape == (9, 4, 6)
 
 
 def test_tokens_of_other_examples_are_not_taken_from_the_cache(train, tiny_duts, tmp_path):

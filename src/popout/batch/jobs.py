@@ -94,7 +94,7 @@ def run(job: Job, threads: int = 1, on_frame: OnFrame = unwatched) -> Record:
 
                 return run_clip(job, sources, threads, on_frame)
             subject = task.chosen(task.detected(sources, threads, job.labels))
-        facts = task.facts(subject, with_faces=job.as_json)
+        facts = task.facts(subject, complete=job.as_json)
         if job.as_coco:
             facts[COCO] = [entry_of(one.mask, one.box, one.score) for one in subject.objects]
         if job.outputs == ():

@@ -70,7 +70,7 @@ class Report:
             losses = [crop["lost"] for crop in record.facts.get("crops", ())]
             worst = max((len(lost["faces"]) + lost["share"] for lost in losses), default=0)
             self._warned.add(f"{record.input} ({'; '.join(warnings)})", rank=-worst)
-        if (confidence := record.facts["confidence"]) < DOUBTFUL_BELOW:
+        if (confidence := record.facts.get("confidence", 1)) < DOUBTFUL_BELOW:
             doubt = f"confidence {confidence:.2f}" if confidence else "no clear subject"
             self._doubtful.add(f"{record.input} ({doubt})", rank=confidence)
 

@@ -7,6 +7,7 @@ from popout.arrays import FloatArray, UInt8Array
 from popout.detail.views import fast_viewer
 from popout.features.maps import resized
 from popout.features.odds import sigmoid
+from popout.io.photo import WORKING_PIXELS, Photo
 from popout.networks.hardware import Hardware
 from popout.outputs.geometry import bounds
 
@@ -18,8 +19,9 @@ _WIDER_THAN_AN_EDGE = np.ones((5, 5), np.uint8)
 DISPUTE_AT_ONE_HALF = 0.27
 
 
-def agreement(rgb: UInt8Array, hardware: Hardware, centred: FloatArray) -> float:
+def agreement(photo: Photo, hardware: Hardware, centred: FloatArray) -> float:
     """1 if no part is in dispute, and less the larger those parts are beside the subject."""
+    rgb = photo.reduced(WORKING_PIXELS)
     return 1 / (1 + disputed_share(rgb, hardware, centred) / DISPUTE_AT_ONE_HALF)
 
 

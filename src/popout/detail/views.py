@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -77,11 +78,13 @@ class Viewer:
 
 def fast_viewer(hardware: Hardware) -> Viewer:
     """The network of the `fast` method, which also gives a second opinion on `best`."""
-    network = shipped_network("fast", hardware)
+    network = partial(shipped_network, "fast", hardware)
+    if hardware.device != "cpu":  # A device may fail to start. Otherwise a crop need not load it.
+        network()
 
     def log_odds(rgb: UInt8Array, cells: Size) -> FloatArray:
         size = (cells[0] * FAST_STRIDE, cells[1] * FAST_STRIDE)
-        return network(photo=resized(rgb, size)[None])[0][0, 0]
+        return network()(photo=resized(rgb, size)[None])[0][0, 0]
 
     return Viewer(log_odds, FAST_CELLS, FAST_FINE_CELLS)
 

@@ -30,6 +30,8 @@ class Detector(Parameterised, ABC):
 
     name: ClassVar[str]
     refined_by_default: ClassVar[bool] = False
+    glances: ClassVar[bool] = False
+    """Whether a glance stands in for it in placing crops. Its map then waits until it is needed."""
 
     def refines(self, asked: bool | None) -> bool:
         return self.refined_by_default if asked is None else asked
@@ -59,7 +61,7 @@ class NetworkDetector(Detector):
     def confidence(self, scene: Scene, prior: FloatArray, hardware: Hardware) -> Confidence:
         if scene.photo.is_cut_out:
             return partial(known, 1.0)
-        return partial(agreement, scene.rgb, hardware)
+        return partial(agreement, scene.photo, hardware)
 
     def matting(self, hardware: Hardware) -> Matting:
         return DetailStage(hardware, self.load)

@@ -12,6 +12,7 @@ class Fast(NetworkDetector):
     """A compact network that ships with popout. The default."""
 
     name = "fast"
+    glances = True
 
     def load(self, hardware: Hardware) -> Viewer:
         return fast_viewer(hardware)

@@ -1,5 +1,6 @@
 """Photos from paths, bytes, PIL images and arrays."""
 
+import operator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,11 +18,11 @@ from popout.io.metadata import NO_CREDIT, Credit
 from popout.io.profiles import to_srgb
 from popout.io.raster import Raster, Window
 
-__all__ = ["MAX_MEGAPIXELS", "Photo", "Pixels", "Source"]
+__all__ = ["MAX_MEGAPIXELS", "WORKING_PIXELS", "Photo", "Pixels", "Source"]
 
 _TOO_LIGHT_FOR_WHITE = 200
-# Enough for analysis and for a thumbnail, so that a JPEG is decoded only once for both.
-_PREVIEW_SIDE = 640
+WORKING_PIXELS = 400 * 400
+"""The most that a photo is analysed at."""
 _CLEAR = 8
 _MOST_OF_RIM, _SOME_OF_RIM = 0.7, 0.1
 _RECTANGULAR = 0.93
@@ -158,19 +159,19 @@ class Photo:
         return isinstance(self._analysed, Pixels) and self._analysed.is_cut_out
 
     def preview(self) -> Pixels:
-        """As `pixels()`, but a large JPEG is smaller. It is kept, and serves all that it can."""
+        """As `pixels()`, but a JPEG is decoded only as large as analysis needs, and only once."""
         if isinstance(self._content, Pixels):
             return self._content
         if self._preview is None:
-            scale = min(1, _PREVIEW_SIDE / min(self.size))
-            width, height = (round(side * scale) for side in self.size)
-            self._preview = _pixels(self._content.decode((width, height)))[0]
+            self._preview = _pixels(self._content.decode(self._size_within(WORKING_PIXELS)))[0]
         return self._preview
 
     def _at_least(self, content: Jpeg | Pixels, size: Size) -> Pixels:
         if isinstance(content, Pixels):
             return content
-        if min(size) < 2 * _PREVIEW_SIDE and np.less_equal(size, self.preview().size).all():
+        # For a larger size the preview is what decoding would give, so it is not made for that.
+        at_hand = self._preview is not None or size[0] * size[1] <= WORKING_PIXELS
+        if at_hand and all(map(operator.le, size, self.preview().size)):
             return self.preview()
         return _pixels(content.decode(size))[0]
 
@@ -193,7 +194,7 @@ class Photo:
 
     def part(self, box: Window) -> Pixels:
         """The same as `pixels().part(box)`, without making an array of a JPEG's other pixels."""
-        if isinstance(self._content, Jpeg) and min(self.size) >= 2 * _PREVIEW_SIDE:
+        if isinstance(self._content, Jpeg) and self.preview().size != self.size:
             return _pixels(self._content.decode(window=box))[0]
         return self.preview().part(box)
 
@@ -202,28 +203,31 @@ class Photo:
 
         It is made from `analysed()`, or with `own_levels` from `pixels()`.
         """
+        return self.at_size(self._size_within(max_pixels), own_levels=own_levels)
+
+    def _size_within(self, max_pixels: int) -> Size:
         scale = min(1.0, (max_pixels / (self.size[0] * self.size[1])) ** 0.5)
         width, height = (max(1, min(int(side * scale), max_pixels)) for side in self.size)
-        return self.shrunk((width, height), own_levels=own_levels)
+        return width, height
 
-    def shrunk(self, size: Size, *, own_levels: bool = False) -> UInt8Array:
-        """As `reduced`, at a given width and height."""
+    def at_size(self, size: Size, *, own_levels: bool = False) -> UInt8Array:
+        """As `reduced`, with this width and height."""
         if (size, own_levels) not in self._reduced:
             pixels = self._at_least(self._content if own_levels else self._analysed, size)
-            srgb = to_srgb(_shrunk(pixels.flattened(), size), pixels.profile)
+            srgb = to_srgb(_scaled(pixels.flattened(), size), pixels.profile)
             # Kernels would compile again for a read-only or strided array.
             self._reduced[size, own_levels] = np.require(srgb, requirements=["C", "W"])
         return self._reduced[size, own_levels]
 
 
-def _shrunk(rgb: UInt8Array, size: Size) -> UInt8Array:
+def _scaled(rgb: UInt8Array, size: Size) -> UInt8Array:
     """By halving, since OpenCV takes four times as long to average by any other factor."""
     if rgb.shape[1::-1] == size:
         return rgb
     halvings = [
         int(np.log2(max(1, old / new))) for old, new in zip(rgb.shape[1::-1], size, strict=True)
     ]
-    if not any(halvings):
+    if not any(halvings) and rgb.shape[1] >= size[0] and rgb.shape[0] >= size[1]:
         return np.asarray(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA))
     for step in range(max(halvings) + 1):
         width, height = (side << max(0, n - step) for side, n in zip(size, halvings, strict=True))

@@ -52,7 +52,7 @@ def from_image(
     left, top, right, bottom = window = window or (0, 0, *image.size)
     if memory is not None and orientation not in TURNS:
         rgb = cv2.cvtColor(memory[top:bottom, left:right], cv2.COLOR_RGBA2RGB)
-        return Raster(rgb, None, profiles.grey_or_rgb(image)[1], dpi, credit)
+        return Raster(np.asarray(rgb), None, profiles.grey_or_rgb(image)[1], dpi, credit)
     if window != (0, 0, *image.size):
         # At the window's own size this is `crop`, without Pillow's limit on pixels.
         image = image.resize((right - left, bottom - top), Image.Resampling.NEAREST, window)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -14,6 +15,10 @@ from popout.outputs.geometry import Aspect, Box, aspect_ratio, holds, largest_si
 
 # Lanczos is as sharp from this many times the size that it makes as from the whole photo.
 _OVERSAMPLING = 2
+# From this many times it differs by less than JPEG's own loss, which is not worth decoding again.
+_LEAST_OVERSAMPLING = 1.15
+# Decoding at a smaller scale averages blocks of pixels. This filter undoes the blur of that.
+_UNBLUR = np.array([-0.045, 1.09, -0.045], np.float32)
 # Padding to an extreme aspect makes no picture larger than this, or than the photo.
 MOST_PADDED_MEGAPIXELS = 50
 
@@ -40,8 +45,13 @@ def cropped(
         else:
             yield (shrunk_by(1) if len(windows) > 1 else photo).part(box).image()
             continue
-        spare = min(box.size[0] // target[0], box.size[1] // target[1]) // _OVERSAMPLING
-        pixels = shrunk_by(max(1, spare))
+        spare = min(box.size[0] / target[0], box.size[1] / target[1])
+        pixels = photo.preview()
+        if (
+            pixels.size != photo.size
+            and spare * pixels.size[0] / photo.size[0] < _LEAST_OVERSAMPLING
+        ):
+            pixels = shrunk_by(max(1, int(spare / _OVERSAMPLING)))
         if pad is not None and padded:
             yield _padded(pixels, photo.size, box, target, pad)
         else:
@@ -86,5 +96,7 @@ def _resized(pixels: Pixels, full_size: Size, box: Box, size: Size) -> Image.Ima
         side * pixels.size[index % 2] / full_size[index % 2] - cover[index % 2]
         for index, side in enumerate(box)
     )
-    image = pixels.part(cover).image()
-    return image.resize(size, Image.Resampling.LANCZOS, (left, top, right, bottom))
+    part = pixels.part(cover)
+    if pixels.size != full_size:
+        part = replace(part, rgb=np.asarray(cv2.sepFilter2D(part.rgb, -1, _UNBLUR, _UNBLUR)))
+    return part.image().resize(size, Image.Resampling.LANCZOS, (left, top, right, bottom))

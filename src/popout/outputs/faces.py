@@ -8,6 +8,7 @@ import numpy as np
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.io.limits import Size
 from popout.io.photo import Photo
+from popout.networks.faces import LEAST_SCORE, SAME_FACE, SIDE, find_faces, joined, overlaps
 from popout.networks.hardware import Hardware
 from popout.outputs.geometry import Box, bounds
 from popout.scene import WORKING_PIXELS
@@ -31,12 +32,18 @@ class Face(NamedTuple):
     head: Box
     """With hair, ears or a hat."""
     prominence: float
+    doubtful: bool = False
+    """Whether a window makes room for it, but it is not told of."""
 
 
 class Faces(NamedTuple):
     own: tuple[Face, ...] = ()
     """The subject's, the most prominent first."""
     bystanders: tuple[Box, ...] = ()
+
+    def boxes(self) -> list[Box]:
+        """Of the subject's faces, without the doubtful."""
+        return [face.box for face in self.own if not face.doubtful]
 
 
 @dataclass(frozen=True)
@@ -49,11 +56,12 @@ class FaceFinder:
         """`mask` is the subject's, at any resolution."""
         mask_size = (mask.shape[1], mask.shape[0])
         faces, on_mask, sure = [], [], []
-        for *sides, score in self._detections(photo, mask).tolist():
+        for *sides, score in self.detections(photo, mask).tolist():
             box = Box(*map(round, sides))
             if min(box.size) > 0:
                 left, top, right, bottom = box.scaled(photo.size, mask_size)
-                faces.append(Face(box, _head(box, mask, photo.size), _side(box) * score))
+                head = _head(box, mask, photo.size)
+                faces.append(Face(box, head, _side(box) * score, score < LEAST_SCORE))
                 on_mask.append(mask[top:bottom, left:right].mean() >= _LEAST_ON_SUBJECT)
                 sure.append(score >= _SURE and not self.trusts_mask)
         sides = [_side(face.box) for face, is_on in zip(faces, on_mask, strict=True) if is_on]
@@ -66,10 +74,8 @@ class FaceFinder:
         own.sort(key=lambda face: -face.prominence)
         return Faces(tuple(own), tuple(face.box for face in faces if face not in own))
 
-    def _detections(self, photo: Photo, mask: BoolArray) -> FloatArray:
+    def detections(self, photo: Photo, mask: BoolArray) -> FloatArray:
         """Boxes in the photo's pixels, with their scores."""
-        from popout.networks.faces import SAME_FACE, SIDE, overlaps
-
         rgb = photo.reduced(WORKING_PIXELS)
         wide = self._look(rgb, Box(0, 0, *photo.size), photo.size)
         if not mask.any():
@@ -84,13 +90,9 @@ class FaceFinder:
             rgb = photo.reduced(int(min(SIDE**2 / share, 16 * WORKING_PIXELS)))
         close = self._look(rgb, window, photo.size)
         # The closer look has the better boxes, but the wide one may have seen more.
-        others = [face for face in wide if not (overlaps(close, face) > SAME_FACE).any()]
-        return np.vstack([close, *others])
+        return joined(close, wide)
 
     def _look(self, rgb: UInt8Array, window: Box, photo: Size) -> FloatArray:
-        # Imported here, since the methods without a network need not wait for ONNX Runtime.
-        from popout.networks.faces import find_faces
-
         size = (rgb.shape[1], rgb.shape[0])
         left, top, right, bottom = window.scaled(photo, size)
         found = find_faces(np.ascontiguousarray(rgb[top:bottom, left:right]), self.hardware)

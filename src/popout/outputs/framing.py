@@ -149,7 +149,7 @@ class Layout:
         )
         area = int(np.count_nonzero(self.mask))
         lost = area - np.count_nonzero(self.mask[top:bottom, left:right])
-        faces = [face.box for face in self.faces.own if not holds(window, face.box)]
+        faces = [box for box in self.faces.boxes() if not holds(window, box)]
         return Loss(float(lost / max(area, 1)), faces)
 
     @property
@@ -221,6 +221,8 @@ class _Slider:
         self._starts = np.arange(len(before) - window)
 
     def start(self, faces: Sequence[Face], bystanders: Sequence[Box], favour_start: bool) -> int:
+        if len(self._starts) == 1:
+            return 0
         first, last = np.searchsorted(self._before, (STRAY_SHARE, 1 - STRAY_SHARE))
         wished: float = (first + last - 1 - self._window) / 2
         if self._before[-1] == 0:  # No subject: centred on the first face, or on the photo.

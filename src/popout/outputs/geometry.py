@@ -118,6 +118,15 @@ def holds(outer: Box, inner: Box) -> bool:
     return all(outer[axis] <= inner[axis] and inner[axis + 2] <= outer[axis + 2] for axis in (0, 1))
 
 
+def iou(first: Box, second: Box) -> float:
+    """The area that two boxes share, over that which they cover."""
+    shared = math.prod(
+        max(0, min(first[axis + 2], second[axis + 2]) - max(first[axis], second[axis]))
+        for axis in (0, 1)
+    )
+    return shared / (math.prod(first.size) + math.prod(second.size) - shared)
+
+
 def largest_size(within: Size, ratio: float) -> Size:
     width, height = within
     return min(width, max(1, round(height * ratio))), min(height, max(1, round(width / ratio)))

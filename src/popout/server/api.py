@@ -143,7 +143,7 @@ def _work(form: TaskForm, kept: KeptPhoto | None, settings: Settings, as_json: b
     if as_json:
         return JSONResponse(task.facts(subject))
     # Confidence takes a second look at the photo, for which a preview does not wait.
-    confidence = None if isinstance(task, Preview) else subject.confidence
+    confidence = None if isinstance(task, Preview) else task.confidence(subject)
     headers = _headers(confidence, task.warnings(subject))
     format = task.format_for(subject)
     if not task.splits:

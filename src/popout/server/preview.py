@@ -58,11 +58,8 @@ class Preview(Task):
             steep = ((np.arange(256) - 127.5) * _DRAFT_SLOPE + 127.5).clip(0, 255) * subject.found
             yield _stencil(steep.astype(np.uint8)[saliency])
 
-    def facts(self, subject: Subject, *, with_faces: bool = False) -> Facts:
-        return super().facts(subject, with_faces=False)
-
-    def _own_facts(self, subject: Subject) -> Facts:
-        return {
+    def facts(self, subject: Subject, *, complete: bool = False) -> Facts:
+        return super().facts(subject, complete=False) | {
             "doubtful": subject.confidence < DOUBTFUL_BELOW,
             "orientation": subject.photo.orientation,
             "transparent": subject.photo.alpha is not None,

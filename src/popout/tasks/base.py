@@ -42,7 +42,6 @@ class Task(Options, ABC):
     """Whether its command offers `--coco`."""
     takes_clips: ClassVar[bool] = True
     """Whether it goes through all of a clip. Otherwise it takes an animation's first frame."""
-    needs_faces: ClassVar[bool] = False
     keeps_jpeg: ClassVar[bool] = False
     """Whether a JPEG gives JPEGs when no format is named."""
     keeps_alpha: ClassVar[bool] = False
@@ -208,7 +207,8 @@ class Task(Options, ABC):
 
         if self.at or self.box:
             subject = subject.select(self.at, self.box)
-        subject = subject.edit(self.add, self.remove)
+        if self.add or self.remove:
+            subject = subject.edit(self.add, self.remove)
         if self.strokes is not None:
             subject = subject.paint(fetched(self.strokes, self.pipeline.max_megapixels))
         return subject.keep(kept_count(self.keep) or "all")
@@ -258,18 +258,29 @@ class Task(Options, ABC):
         """Each frame's pictures, which have the same sizes throughout."""
         return ((frame, self.pictures(subject)) for frame, subject in footage.boxed_subjects())
 
-    def facts(self, subject: "Subject", *, with_faces: bool = True) -> Facts:
-        """Faces take time to find, which a run that prints no JSON may save."""
+    def facts(self, subject: "Subject", *, complete: bool = True) -> Facts:
+        """Unless they are to be `complete`, only those that a batch's report needs."""
         frames, warnings = subject.photo.frames, self.warnings(subject)
         facts: Facts = {
             "size": list(subject.photo.size),
             **({"frames": frames} if frames > 1 else {}),
             "found": subject.found,
-            "confidence": round(subject.confidence, 3),
         }
-        if with_faces or self.needs_faces:
+        if complete or not self._is_beyond_doubt(subject):
+            facts["confidence"] = round(self.confidence(subject), 3)
+        if complete:
             facts |= {"focus": list(subject.focus), "faces": [list(box) for box in subject.faces]}
-        return facts | self._own_facts(subject) | ({"warnings": warnings} if warnings else {})
+        if complete or self.prints_boxes:
+            facts |= self._own_facts(subject)
+        return facts | ({"warnings": warnings} if warnings else {})
+
+    def confidence(self, subject: "Subject") -> float:
+        """How far its pictures can be trusted, from 0 to 1."""
+        return subject.confidence
+
+    def _is_beyond_doubt(self, subject: "Subject") -> bool:
+        """Whether a report can do without the confidence, which may take a second look."""
+        return False
 
     def warnings(self, subject: "Subject") -> list[str]:
         """What the user should know of the pictures, each in a few words."""

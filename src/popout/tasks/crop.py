@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from popout.outputs.geometry import Box
+    from popout.outputs.window import WindowChoice
     from popout.result import Subject
     from popout.tasks.footage import Footage, Pictures
 
@@ -25,7 +26,6 @@ class Crop(Task):
 
     name = "crop"
     prints_boxes = True
-    needs_faces = True
     keeps_jpeg = True
     keeps_alpha = True
 
@@ -99,6 +99,26 @@ class Crop(Task):
             "pad": self.pad is not None,
         }
 
+    def _choices(self) -> "list[WindowChoice]":
+        from popout.outputs.window import WindowChoice
+
+        return [WindowChoice(aspect, **self._framing()) for aspect in self._shapes().values()]
+
+    def _basis(self, subject: "Subject") -> "Subject":
+        """The result that places the windows, and of which the facts and warnings tell."""
+        return subject._basis_of(self._choices()[0])
+
+    def facts(self, subject: "Subject", *, complete: bool = True) -> Facts:
+        return super().facts(self._basis(subject), complete=complete)
+
+    def confidence(self, subject: "Subject") -> float:
+        """That of its windows, which most flaws of an outline do not move."""
+        basis = self._basis(subject)
+        if not basis.found:
+            return 0.0
+        layout = basis._layout(with_faces=True)
+        return min(each.confidence(basis._window(each), layout) for each in self._choices())
+
     def _windows(self, subject: "Subject") -> "list[tuple[Box, str | None]]":
         """Each crop's box and aspect."""
         if self.window is not None:
@@ -171,6 +191,7 @@ class Crop(Task):
         return {"crops": [_crop_facts(subject, *window) for window in self._windows(subject)]}
 
     def warnings(self, subject: "Subject") -> list[str]:
+        subject = self._basis(subject)
         faces = len(subject.faces)
         warnings = ["no face was found to frame"] if self.head and not faces else []
         for box, aspect in self._windows(subject):

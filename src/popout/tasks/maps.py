@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from popout.result import Subject
 
+_CLEAR_ENOUGH = 0.6
+
 
 @dataclass(frozen=True, kw_only=True)
 class Detect(Task):
@@ -36,6 +38,14 @@ class Detect(Task):
     @property
     def is_grey(self) -> bool:
         return not self.overlay
+
+    def _is_beyond_doubt(self, subject: "Subject") -> bool:
+        """A map that is mostly clear. A model judges its own maps, at no cost."""
+        from popout.outputs.confidence import clear_share
+
+        if self.alpha or getattr(self.pipeline, "model", None) or not subject.found:
+            return False
+        return clear_share(subject.segmentation.centred_map()) >= _CLEAR_ENOUGH
 
     def pictures(self, subject: "Subject") -> "Iterator[Image]":
         if self.overlay:

@@ -1,0 +1,121 @@
+"""The quick look that places the largest window of the default method's crops."""
+
+import io
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import popout
+from popout import Box, Subject
+from popout.detail.views import Viewer
+from popout.io.decode import Jpeg
+from popout.io.photo import Photo
+from popout.networks.hardware import Hardware
+from popout.outputs import glance
+from popout.outputs.confidence import DOUBTFUL_BELOW
+from popout.outputs.faces import FaceFinder, Faces
+from popout.outputs.geometry import holds, iou
+from popout.tasks import Crop, Detect
+
+ASTRONAUT = Path(__file__).parents[2] / "examples" / "astronaut.jpg"
+
+
+@pytest.fixture(scope="module")
+def large():
+    file = io.BytesIO()
+    Image.open(ASTRONAUT).resize((3203, 3203)).save(file, "jpeg", quality=95)
+    return file.getvalue()
+
+
+def test_it_sees_the_subject_and_her_face():
+    subject = popout.detect(ASTRONAUT)
+    segmentation, finder = glance.glance(Hardware(), subject.photo)
+    assert ((segmentation.full_map() > 0.5) == subject.mask()).mean() > 0.85
+    (face,) = finder(subject.photo, segmentation.working_mask()).boxes()
+    assert iou(face, subject.faces[0]) > 0.6
+
+
+def test_a_window_needs_no_map(monkeypatch, popout_command, tmp_path):
+    monkeypatch.delattr(Viewer, "__call__")
+    monkeypatch.delattr(Viewer, "mirrored")
+    assert popout.detect(ASTRONAUT).crop("16:9").size == (512, 288)
+    popout_command("crop", str(ASTRONAUT), "-a", "16:9", "-o", str(tmp_path / "a.jpg"))
+    assert Image.open(tmp_path / "a.jpg").size == (512, 288)
+
+
+def test_the_box_is_the_same_whatever_was_asked_before(large):
+    box = popout.detect(large).crop_box("9:16")
+    asked = popout.detect(large)
+    assert asked.faces and asked.mask().any() and asked.crop(tight=True) and asked.confidence
+    assert asked.crop_box("9:16") == box
+    assert pickle.loads(pickle.dumps(popout.detect(large))).crop_box("9:16") == box
+    facts = json.loads(json.dumps(Crop(aspects=("9:16",)).facts(popout.detect(large))))
+    assert facts["crops"][0]["box"] == [*box]
+
+
+def test_a_pickled_result_brings_its_map(monkeypatch):
+    sent = pickle.dumps(popout.detect(ASTRONAUT))
+    monkeypatch.delattr(Viewer, "__call__")
+    assert pickle.loads(sent).found
+
+
+def test_a_thumbnail_takes_one_decoding_and_is_as_sharp_as_from_the_whole(large, monkeypatch):
+    decodings, decode = [], Jpeg.decode
+    monkeypatch.setattr(Jpeg, "decode", lambda *call: decodings.append(call[1:]) or decode(*call))
+    subject = popout.detect(large)
+    small = np.asarray(subject.crop(size="180x320"), float)
+    assert len(decodings) == 1
+    whole = Image.open(io.BytesIO(large)).crop(subject.crop_box("9:16"))
+    whole = np.asarray(whole.resize((180, 320), Image.Resampling.LANCZOS), float)
+    assert np.abs(small - whole).mean() < 3
+    assert np.diff(small, axis=0).std() == pytest.approx(np.diff(whole, axis=0).std(), rel=0.03)
+
+
+def test_a_damaged_jpeg_is_refused_at_once(large):
+    with pytest.raises(popout.InputError, match="truncated"):
+        popout.detect(large[: len(large) // 2])
+
+
+def test_a_subject_too_small_for_a_glance_is_still_in_the_window():
+    photo = np.full((600, 1600, 3), (150, 190, 230), np.uint8)
+    photo[300:340, 1400:1440] = (200, 30, 30)
+    assert holds(popout.detect(photo).crop_box("9:16"), Box(1400, 300, 1440, 340))
+
+
+def test_a_doubtful_face_calls_the_face_finder_and_is_not_told_of(monkeypatch):
+    photo, mask = Photo(np.zeros((100, 100, 3), np.uint8)), np.ones((10, 10), bool)
+    sure, doubtful, found = [0, 0, 10, 10, 1], [20, 0, 30, 10, 0.3], [40, 0, 55, 15, 0.9]
+    monkeypatch.setattr(FaceFinder, "detections", lambda *_: np.float32([found]))
+
+    def faces(*seen) -> Faces:
+        return glance._SeenFaces(seen=np.float32(seen))(photo, mask)
+
+    assert faces(sure).boxes() == [(0, 0, 10, 10)]
+    assert faces(sure, doubtful).boxes() == [(40, 0, 55, 15), (0, 0, 10, 10)]
+    assert len(faces(sure, doubtful).own) == 3
+
+
+def test_a_crop_is_doubtful_only_if_the_unsure_parts_move_its_window():
+    def confidence(unsure):
+        saliency = np.zeros((100, 400), np.float32)
+        saliency[unsure] = 0.55
+        saliency[30:70, 40:70] = 1
+        subject = Subject(Photo(saliency), saliency)
+        assert subject.confidence < DOUBTFUL_BELOW
+        return Crop(aspects=("1:1",)).confidence(subject)
+
+    assert confidence(np.s_[10:90, 20:90]) == 1
+    assert confidence(np.s_[10:90, 280:370]) < DOUBTFUL_BELOW
+
+
+def test_a_clear_map_gets_no_second_look_unless_all_facts_are_wanted(disc, monkeypatch):
+    subject = popout.detect(disc[0])
+    with monkeypatch.context() as patch:
+        patch.delattr(Viewer, "mirrored")
+        assert Detect().facts(subject, complete=False).keys() == {"size", "found"}
+    assert Detect().facts(subject)["confidence"] == round(subject.confidence, 3)
+    assert "confidence" in Detect(alpha=True).facts(subject, complete=False)
