@@ -198,6 +198,16 @@ def test_uploads_and_analyses_count_against_the_limit_of_bytes(serve, client_of,
     assert client.send_form("photos", file=DISCS).status_code == 413
 
 
+def test_a_photo_that_outgrows_the_cache_keeps_its_analysis_longest(serve, client_of, calls):
+    analysed = KeptPhoto(DISCS)
+    analysed.subject(Cutout(), []).alpha_image()
+    client = client_of(serve(cache_megabytes=1.1 * held_bytes(analysed) / 1e6))
+    detections, token = calls(Task, "detected"), client.keep(DISCS)
+    for level in (0, 255, 0):
+        client.send_form("cutout", photo=token, strokes=strokes(level)).raise_for_status()
+    assert len(detections) == 1
+
+
 def test_an_idle_photo_is_dropped_without_any_request(serve, client_of, monkeypatch):
     def kept():
         return {id(each) for each in gc.get_objects() if type(each) is KeptPhoto}

@@ -30,11 +30,14 @@ class KeptPhoto:
     def __init__(self, content: bytes) -> None:
         self.content = content
         self._lock = threading.Lock()
-        self.drop_results()
-
-    def drop_results(self) -> None:
         self._detected: dict[Hashable, Subject] = {}
         self._chosen: dict[Hashable, Subject] = {}
+
+    def drop_a_result(self) -> bool:
+        """The oldest choice, or else the oldest analysis. False if there is neither."""
+        results = self._chosen or self._detected
+        # Without the lock, for which the event loop must not wait.
+        return any(results.pop(key, None) for key in list(results))
 
     def subject(self, task: Task, maps: Sequence[bytes]) -> Subject:
         """The same as the task would find in a fresh upload."""
@@ -52,8 +55,8 @@ def _remembered(
     results: dict[Hashable, Subject], key: Hashable, make: Callable[[], Subject]
 ) -> Subject:
     results[key] = result = results.pop(key, None) or make()
-    if len(results) > _MOST_RESULTS:
-        del results[next(iter(results))]
+    for oldest in list(results)[:-_MOST_RESULTS]:
+        results.pop(oldest, None)
     return result
 
 
@@ -96,8 +99,8 @@ class PhotoCache:
 
     def _store(self, token: str, photo: KeptPhoto) -> None:
         self.forget(token)
-        if (size := held_bytes(photo)) > self._most_bytes:
-            photo.drop_results()
+        size = held_bytes(photo)
+        while size > self._most_bytes and photo.drop_a_result():
             size = held_bytes(photo)
         while self._photos and not self._has_room(size):
             self.forget(next(iter(self._photos)))

@@ -110,7 +110,7 @@ def selected(page):
     content, box = page.locator("#overlay").evaluate(_OVERLAY)
     size = [int(side) for side in page.locator("#size").inner_text().split(",")[0].split()[::2]]
     veil = Image.open(io.BytesIO(base64.b64decode(content))).getchannel("A").crop(box)
-    return np.array(veil.resize(size, Image.Resampling.BOX)) < 102
+    return np.array(veil.resize(size, Image.Resampling.BOX)) < 92
 
 
 def holds(page, *points):

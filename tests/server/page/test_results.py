@@ -211,6 +211,7 @@ def test_names_stay_text_and_removed_photos_are_released(visit):
         button(page, "Remove photo").click()
     assert page.evaluate("liveUrls.size") == 0
     expect(button(page, "Choose photos")).to_be_focused()
+    expect(page.locator("main > :visible")).to_have_id("welcome")
 
 
 def test_a_photo_without_a_subject_keeps_its_crops(visit):

@@ -23,6 +23,7 @@ const TALLIED = {
 const KEPT_END = /.{0,6}(\.\w{1,4})?$/su;
 
 const entries = new Map();
+const filled = new WeakMap();
 let shown;
 
 export function showList() {
@@ -58,6 +59,10 @@ function add(photo, index) {
 }
 
 function fill(entry, photo, standing) {
+  // Every move of the pointer is an update, and a list may be long.
+  const state = [standing, photo === current, photo.draft];
+  if (filled.get(entry)?.every((each, index) => each === state[index])) return;
+  filled.set(entry, state);
   entry.dataset.standing = standing;
   setText($(".standing", entry), WORDS[standing]);
   const label = `${photo.file.name}, ${WORDS[standing]}`;

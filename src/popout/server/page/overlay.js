@@ -7,7 +7,7 @@ import { drawStroke } from "./strokes.js";
 import { showsPixelsOf, toRectangle, toSpot, viewport } from "./viewport.js";
 
 const COLOURS = { choose: "#1559d6", add: "#14914b", remove: "#d62839" };
-const FADED = 0.8;
+const FADED = 0.72;
 const CHECK = 8;
 
 const canvas = $("#overlay");
@@ -63,7 +63,7 @@ function drawVeil(size, mask, strokes) {
 
 function checks() {
   const tile = new OffscreenCanvas(2 * CHECK, 2 * CHECK).getContext("2d");
-  const shades = dark.matches ? ["#4a4b50", "#37383c"] : ["#fff", "#dcdcdc"];
+  const shades = dark.matches ? ["#4a4b50", "#37383c"] : ["#fff", "#e4e4e4"];
   for (const [column, row] of cornersOf([0, 0, 1, 1])) {
     tile.fillStyle = shades[column ^ row];
     tile.fillRect(column * CHECK, row * CHECK, CHECK, CHECK);
