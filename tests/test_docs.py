@@ -134,6 +134,8 @@ def test_examples_run(page, workplace, request):
         assert_harmless(example)
     if any(re.search(r"\b(best|learn)\b", example.code) for example in examples):
         request.getfixturevalue("dinov2_weights")
+    if any(re.search(r"--(at|box|remove) |\.(select|edit)\(", each.code) for each in examples):
+        request.getfixturevalue("sam_weights")
     for name in MODELS:  # A page that learns a model afresh starts without it.
         if any(re.search(rf"learn (?!.*--add).*-o {name}", example.code) for example in examples):
             Path(name).unlink()

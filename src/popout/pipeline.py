@@ -245,4 +245,4 @@ def masked(image: Source, mask: MaskSource, hardware: Hardware, max_megapixels: 
     """The subject that a mask marks, with no detection."""
     photo, faces = Photo(image, max_megapixels), FaceFinder(hardware, trusts_mask=True)
     certain = partial(known, 1.0)
-    return Subject(photo, Masked(photo, mask, hardware), confidence=certain, face_finder=faces)
+    return Subject(photo, Masked(photo, mask), confidence=certain, face_finder=faces)

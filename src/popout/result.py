@@ -303,7 +303,7 @@ class Subject:
         Examples
         --------
         >>> import popout
-        >>> spoon = popout.detect("examples/coffee.jpg").select(at=[(365, 280)])
+        >>> spoon = popout.detect("examples/coffee.jpg").select(box=(320, 60, 430, 330))
         >>> bool(spoon.mask()[280, 365]), bool(spoon.mask()[130, 290])
         (True, False)
         """

@@ -64,7 +64,19 @@ def test_relearned_similarity_weights_tell_edges_apart(train, tiny_duts):
     assert float(relearned.split("|")[-2]) > 0.9
 
 
-def test_the_graphs_are_written(train, dinov2_weights, tmp_path):
+def test_the_chooser_of_clicks_is_fitted(
+    train, tiny_duts, sam_weights, disc, tmp_path, monkeypatch
+):
+    # Nothing in so plain a photo needs mending, unless no result is good enough.
+    monkeypatch.setattr("training.pointing_cases.GOOD_ENOUGH", 1)
+    train("pointing", tiny_duts, "--output", tmp_path / "chooser.npz")
+    monkeypatch.setattr("popout.pointing.chooser.WEIGHTS", tmp_path / "chooser.npz")
+    chosen = popout.detect(disc[0]).select(at=[(90, 56)])
+    assert (chosen.mask() != disc[1]).mean() < 0.02
+    assert chosen.edit(add=[(5, 5)]).mask()[5, 5]
+
+
+def test_the_graphs_are_written(train, dinov2_weights, sam_weights, tmp_path):
     train("graphs", "--output", tmp_path)
     expected = [
         Path(name).name for name, entry in manifest().items() if "graphs" in entry["recipe"]

@@ -1,26 +1,127 @@
 """The part that a click adds or removes."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import cache
 
+import cv2
+import numpy as np
+
+from popout.arrays import BoolArray, FloatArray
+from popout.features.edge_aware import smoothed_along
 from popout.features.maps import resized
-from popout.features.odds import logit, sigmoid
-from popout.outputs.geometry import Box
+from popout.features.odds import logit
+from popout.outputs.geometry import Box, bounds
+from popout.outputs.grid import Grid
+from popout.pointing.chooser import merits
 from popout.pointing.parts import Part
 from popout.pointing.patches import Edits, Pin
-from popout.pointing.shapes import piece_at
-from popout.pointing.views import View
+from popout.pointing.proposals import SALIENCY_SHARE, Contest, Outcome, Proposal, bend
+from popout.pointing.selecting import ViewOf, selected
+from popout.pointing.shapes import Index, distance_to, grown, piece_at
+from popout.pointing.views import View, close_up
+
+# Shares of the photo below which a detected object is edited in a view of its own, and a new one
+# is selected in one. Each such view takes as long as a first click.
+_SMALL_DETECTED, _TINY = 0.1, 0.01
+# Shares of a view's longer side: the half width of a sliver along the outline, how far from the
+# click slivers may change, and the least and the most that a click bends a proposal around it.
+_SLIVER, _NEAR, _LEAST_BEND, _MOST_BEND = 0.006, 0.12, 0.006, 0.04
+# SAM's own log-odds are about this many times those of a map.
+_FIRMNESS = 2
+_MOST_BENT, _PLAIN_TO_SEE = 4, 0.001
 
 
-def part_under(view_of: Callable[[Box], View], edits: Edits, pin: Pin) -> Part | None:
+def part_under(view_of: ViewOf, edits: Edits, pin: Pin) -> Part | None:
+    """None if the pixel is as the pin says already."""
     if edits.holds(pin.pixel) == pin.inside:
         return None
-    view = view_of(Box(0, 0, *edits.base.photo.size))
-    before, index = edits.view(view.grid), view.grid.index(pin.pixel)
-    assert index is not None
-    earlier = logit(resized(before, view.coarse.size), 1e-3)
-    masks = view.masks([*edits.pins, pin], None, earlier)
-    proposed = sigmoid(resized(masks.log_odds[0], view.grid.size))
-    part = piece_at(((proposed > 0.5) == pin.inside) & ((before > 0.5) != pin.inside), index)
-    return (
-        Part(pin.inside, view.grid, part, before, proposed, view.hardware) if part.any() else None
-    )
+    photo = edits.base.photo.size
+    whole = Box(0, 0, *photo)
+    for box in (*_close_ups(edits, pin.pixel), whole):
+        view = view_of(box)
+        log_odds, part, _ = _winner(contest(view, edits, pin))
+        if not _runs_out_of_view(part, box, whole):
+            break
+    before = edits.view(view.fine)
+    if pin.inside and not (grown(part, 2) & (before > 0.5)).any():
+        is_tiny = close_up(view.fine.in_photo(bounds(part)), photo, _TINY)
+        if is_tiny or not (before > 0.5).any():
+            return selected(view_of, photo, [pin], None)[0]
+    return Part(pin.inside, view, part, before, log_odds)
+
+
+def _winner(contest: Contest) -> Outcome:
+    """A drop or a disc is the safest bet, but only a last resort where it would be plain to see."""
+    merit = merits(contest)
+    made_up = np.array([each.bent > _MOST_BENT for each in contest.rough])
+    made_up[-2:] = True
+    large = np.array([each.part.mean() > _PLAIN_TO_SEE for each in contest.rough])
+    return contest.fine(int((merit - (made_up & large)).argmax()))
+
+
+def _close_ups(edits: Edits, pixel: tuple[int, int]) -> Iterator[Box]:
+    """At most one: the view of an earlier click or of a small object, if it shows the pixel."""
+    base = edits.base
+    working = Grid.whole(base.photo.size, base.working_size)
+    earlier = [patch.grid.box for patch in reversed(edits.patches) if isinstance(patch, Part)]
+    objects = (working.in_photo(each.box) for each in base.pieces())
+    for box in (*earlier, *(close_up(each, base.photo.size, _SMALL_DETECTED) for each in objects)):
+        if box and box != working.box and Grid(box, box.size).index(pixel):
+            yield box
+            return
+
+
+def _runs_out_of_view(part: BoolArray, box: Box, whole: Box) -> bool:
+    rims = (part[:, 0], part[0], part[:, -1], part[-1])
+    return any(rim.any() and side != end for rim, side, end in zip(rims, box, whole, strict=True))
+
+
+def contest(view: View, edits: Edits, pin: Pin) -> Contest:
+    """SAM's four corrections of the result, its three things under the click, the saliency, the
+    click's own colour, and a disc."""
+    before, sign = cache(edits.view), 1 if pin.inside else -1
+    pins = [*(each for each in edits.pins if each.pixel != pin.pixel), pin]
+    index = view.place(pin, view.rough)
+    # How far the click is from the outline hints at the size of what is wrong.
+    depth = float(distance_to((before(view.rough) > 0.5) == pin.inside)[index])
+    radius = float(np.clip(depth / max(view.rough.size), _LEAST_BEND, _MOST_BEND))
+
+    corrected = view.masks(pins, None, _FIRMNESS * logit(before(view.rough), 1e-3))
+    things = view.masks([Pin(pin.pixel, True)])
+    share = SALIENCY_SHARE * (sign * resized(view.saliency, view.rough.size)[index] > 0)
+    against = np.full((1, 1), -sign * 10, np.float32)
+    proposals = [
+        *(Proposal(one, score, share) for one, score in zip(*corrected, strict=True)),
+        *(Proposal(sign * one, score, share) for one, score in [*zip(*things, strict=True)][1:]),
+        Proposal(0 * against, 0, 1),
+        Proposal(sign * _same_colour(view, index, radius)),
+        Proposal(against),
+    ]
+
+    def outcome(proposal: Proposal, grid: Grid) -> Outcome:
+        log_odds = proposal.on(grid, view)
+        spared = [each for each in pins if each.inside != pin.inside]
+        bent = sum(bend(log_odds, grid, each, 2 * _LEAST_BEND) for each in spared)
+        bent += bend(log_odds, grid, pin, radius)
+        part = _changed(before(grid) > 0.5, log_odds > 0, view.place(pin, grid), pin.inside)
+        return Outcome(log_odds, part, bent)
+
+    return Contest("edit", view, proposals, outcome, before(view.rough), pin)
+
+
+def _same_colour(view: View, index: Index, radius: float) -> FloatArray:
+    """Log-odds of what a drop at the click would reach if edges held it back."""
+    drop = np.zeros(view.rough.size[::-1], np.float32)
+    drop[index] = 1
+    spread = smoothed_along(drop, view.colours, 3 * radius * max(view.rough.size), 40)
+    return 2 * np.log(spread / spread[index] * 8 + 1e-3)
+
+
+def _changed(before: BoolArray, after: BoolArray, index: Index, adds: bool) -> BoolArray:
+    """The piece under a click of what changes its way, and not the slivers that lead away."""
+    changed = (after == adds) & (before != adds)
+    changed[index] = True
+    width, near = (round(share * max(before.shape)) + 1 for share in (_SLIVER, _NEAR))
+    slivers = grown(before & after, width) & grown(~(before | after), width)
+    cv2.circle(slivers.view(np.uint8), index[::-1], near, (0,), cv2.FILLED)
+    return piece_at(changed & grown(piece_at(changed & ~slivers, index), width), index)

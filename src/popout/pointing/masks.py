@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image
 
 from popout.arrays import BoolArray, FloatArray, UInt8Array
-from popout.detail.enlarging import enlarged, levels
+from popout.detail.enlarging import levels
 from popout.errors import InputError
 from popout.features.maps import disc, resized
 from popout.io.decode import Jpeg, decode_or_defer
@@ -13,7 +13,6 @@ from popout.io.labels import channels, strength
 from popout.io.masks import Labels, MaskSource, mask_of, other_aspect
 from popout.io.metadata import TURNS
 from popout.io.photo import MAX_MEGAPIXELS, Photo, Pixels, Source
-from popout.networks.hardware import Hardware
 from popout.outputs.geometry import Box
 from popout.outputs.grid import Grid
 from popout.outputs.overlay import grey_levels
@@ -24,6 +23,7 @@ from popout.scene import WORKING_PIXELS
 
 EDGE_REACH = 2
 """How many of a mask's own pixels its hard edge may move."""
+_ALIKE, _MISFIT_WEIGHT, _HAZE = 60, 8, 0.12
 _RINGING = 0.125
 _SHADED = {"white", "what is opaque"}
 
@@ -31,11 +31,11 @@ _SHADED = {"white", "what is opaque"}
 class Masked(Segmentation):
     """A user's mask, at its own resolution. Each of its pieces counts, however small."""
 
-    def __init__(self, photo: Photo, source: MaskSource, hardware: Hardware) -> None:
+    def __init__(self, photo: Photo, source: MaskSource) -> None:
         labels = Labels.of(source)
         mask = mask_of(photo, labels)
         matte = _shades(labels, mask.pixels, photo) if mask.taken <= _SHADED else None
-        self._is_soft, self._hardware = matte is not None, hardware
+        self._is_soft = matte is not None
         self._levels = mask.pixels * np.uint8(255) if matte is None else matte
         if self._levels.shape[1] > photo.size[0]:
             self._levels = shrunk_whole(self._levels, photo.size)
@@ -54,13 +54,36 @@ class Masked(Segmentation):
         size = self.photo.size
         if self._is_soft or not self._levels.any():
             return resized(self._levels, size)
-        # The network draws the photo's edges into an alpha that is coarser than the photo.
-        half = (-(-size[0] // 2), -(-size[1] // 2))
-        coarse = resized(self._levels, half) if self._levels.shape[1] > half[0] else self._levels
-        drawn = enlarged(coarse, self.photo.analysed(pixels).flattened(), self._hardware)
-        mask = self._levels > 127
-        floor, beyond = (resized(_fixed(side) * np.uint8(255), size) for side in (mask, ~mask))
-        return np.asarray(cv2.min(cv2.max(drawn, floor), ~beyond), np.uint8)
+        rgb = self.photo.analysed(pixels).flattened()
+        return _with_photos_edge(self._levels > 127, rgb)
+
+
+def _with_photos_edge(mask: BoolArray, rgb: UInt8Array) -> UInt8Array:
+    """A matte of the photo's size. Along the outline, a pixel counts by where its colour lies
+    between those on the two sides; where they are alike, the mask is only smoothed."""
+    size = (rgb.shape[1], rgb.shape[0])
+    inside, outside = (resized(_fixed(side) * np.uint8(255), size) > 127 for side in (mask, ~mask))
+    matte = resized(np.asarray(cv2.GaussianBlur(mask * np.uint8(255), (0, 0), 0.8), np.uint8), size)
+    rows, columns = band = np.nonzero(~(inside | outside))
+    cells = (-(-mask.shape[1] // EDGE_REACH), -(-mask.shape[0] // EDGE_REACH))
+    cell = rows * cells[1] // size[1], columns * cells[0] // size[0]
+
+    def colours(side: BoolArray) -> FloatArray:
+        shown = cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
+        shown = resized(np.asarray(cv2.copyTo(shown, side.view(np.uint8))), cells)
+        sums = cv2.boxFilter(shown, cv2.CV_16U, (5, 5), normalize=False)[cell].astype(np.float32)
+        return 255 * sums[:, :3] / (sums[:, 3:] + 1)
+
+    behind = colours(outside)
+    seen, step = rgb[band] - behind, colours(inside) - behind
+    contrast = (step**2).sum(axis=1)
+    mixture = ((seen * step).sum(axis=1) / (contrast + 1)).clip(0, 1)
+    misfit = ((seen - mixture[:, None] * step) ** 2).sum(axis=1)
+    trust = contrast / (contrast + _ALIKE**2 + _MISFIT_WEIGHT * misfit)
+    drawn = trust * mixture + (1 - trust) * from_levels(matte[band])
+    matte = inside * np.uint8(255)
+    matte[band] = levels(drawn, _HAZE).ravel() if len(drawn) else 0
+    return matte
 
 
 def _fixed(side: BoolArray) -> BoolArray:

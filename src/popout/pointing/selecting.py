@@ -4,22 +4,140 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
-from popout.features.odds import sigmoid
+from popout.features.pieces import pieces
 from popout.io.limits import Size
-from popout.outputs.geometry import Box
+from popout.outputs.geometry import Box, bounds
+from popout.outputs.grid import Grid
+from popout.pointing.chooser import merits, overlaps
 from popout.pointing.parts import Part
 from popout.pointing.patches import Pin
-from popout.pointing.views import View
+from popout.pointing.proposals import (
+    SALIENCY_LIMIT,
+    SALIENCY_SHARE,
+    SURE,
+    Contest,
+    Outcome,
+    Proposal,
+    bend,
+)
+from popout.pointing.shapes import distance_to, grown, piece_at, pieces_touching
+from popout.pointing.views import View, close_up
+
+ViewOf = Callable[[Box], View]
+
+SMALL = 0.3
+"""An object that takes less of the photo than this, with its surroundings, gets a closer look."""
+_LEAST_SHARE_OF_LARGEST = 0.02
+_PIN_RADIUS = 0.01
+_BOX_SLACK = "3%"
+_ABSENT = np.float32(-SURE)
+_OWN_MASKS = 4
+# Saliency runs neighbours together. Where SAM is this sure of a mask of its own, a proposal that
+# stems from the saliency must overlap one of those this much.
+_TRUSTED, _SUPPORTED = 0.85, 0.7
+# A thin part is at most this thick beside its object.
+_THIN = 0.25
 
 
 def selected(
-    view_of: Callable[[Box], View], photo: Size, pins: Sequence[Pin], box: Box | None
+    view_of: ViewOf, photo: Size, pins: Sequence[Pin], box: Box | None
 ) -> tuple[Part, float]:
-    view = view_of(Box(0, 0, *photo))
-    masks = view.masks(pins, box)
-    best = 0 if box else 1 + int(masks.scores[1:].argmax())
-    log_odds = resized(masks.log_odds[best], view.grid.size)
-    proposed = sigmoid(log_odds + max(0, 1 - log_odds.max()))
-    part = Part(True, view.grid, proposed > 0.5, np.zeros_like(proposed), proposed, view.hardware)
-    return part, float(masks.scores[best])
+    """The object, and the IoU that is expected of it."""
+    view = view_of((box and close_up(box, photo, SMALL)) or Box(0, 0, *photo))
+    best, merit = _winner(contest(view, pins, box))
+    if box is None:
+        found = view.fine.in_photo(bounds(best.part))
+        if closer := close_up(found, photo, SMALL):
+            wider, view = view, view_of(closer)
+            best, _ = _winner(contest(view, pins, found, view.fine.taken(best.log_odds, wider.box)))
+    best = _with_thin_parts(best, view, box)
+    return Part(True, view, best.part, np.zeros_like(best.log_odds), best.log_odds), merit
+
+
+def _winner(contest: Contest) -> tuple[Outcome, float]:
+    merit = merits(contest)
+    if max(each.score for each in contest.proposals[:_OWN_MASKS]) > _TRUSTED:
+        merit *= overlaps(contest)[:, :_OWN_MASKS].max(axis=1) > _SUPPORTED
+    return contest.fine(int(merit.argmax())), float(merit.max())
+
+
+def contest(
+    view: View, pins: Sequence[Pin], box: Box | None, earlier: FloatArray | None = None
+) -> Contest:
+    """SAM's four masks, its second opinion, a blend of that with the saliency, and the saliency.
+
+    With `earlier` log-odds from a wider view, the box is only the one around what those show.
+    """
+    masks, salient = view.masks(pins, box), _salient_thing(view, pins, box)
+    if earlier is not None:
+        second = view.masks(pins, None, earlier)
+    elif box is None and salient.any():
+        second = view.masks(pins, view.rough.in_photo(bounds(salient)))
+    else:
+        second = view.masks(pins, box, masks.log_odds[masks.scores.argmax()])
+    answers = [*zip(*masks, strict=True), (second.log_odds[0], second.scores[0])]
+    limited = resized(second.log_odds[0], view.rough.size).clip(-SALIENCY_LIMIT, SALIENCY_LIMIT)
+    elsewhere = _ABSENT * ~grown(salient, 2)
+    proposals = [
+        *(Proposal(one, score, _saliency_share(view, one)) for one, score in answers),
+        Proposal(limited / 2 + elsewhere * (limited <= 0), second.scores[0], 2 * SALIENCY_SHARE),
+        Proposal(elsewhere, 0, 3 * SALIENCY_SHARE),
+    ]
+
+    def outcome(proposal: Proposal, grid: Grid) -> Outcome:
+        log_odds = proposal.on(grid, view)
+        if box and earlier is None:
+            log_odds = np.where(_within(box, grid), log_odds, np.minimum(log_odds, _ABSENT))
+        bent = sum(bend(log_odds, grid, pin, _PIN_RADIUS) for pin in pins)
+        if box and not (log_odds > 0).any():  # Where nothing stands out, the box itself is meant.
+            log_odds[grid.window(box).window] = bent = SURE
+        return Outcome(log_odds, _without_specks(log_odds > 0, grid, pins), bent)
+
+    nothing = np.zeros(view.rough.size[::-1], np.float32)
+    return Contest("select", view, proposals, outcome, nothing, pins[0] if pins else None, box)
+
+
+def _within(box: Box, grid: Grid) -> BoolArray:
+    within = np.zeros(grid.size[::-1], bool)
+    within[grid.window(box).grown(_BOX_SLACK, grid.size).window] = True
+    return within
+
+
+def _salient_thing(view: View, pins: Sequence[Pin], box: Box | None) -> BoolArray:
+    """What is salient in the box, or else the salient piece under the pin."""
+    salient = resized(view.saliency, view.rough.size) > 0
+    if box:
+        return salient & _within(box, view.rough)
+    return piece_at(salient, view.place(pins[0], view.rough))
+
+
+def _saliency_share(view: View, log_odds: FloatArray) -> float:
+    """The saliency draws finer edges than SAM, but only of what it takes for the subject."""
+    inside = resized(view.saliency, (log_odds.shape[1], log_odds.shape[0]))[log_odds > 0]
+    agreement = np.count_nonzero(inside > 0) / (len(inside) + 1)
+    return SALIENCY_SHARE * float(np.clip(2 * agreement - 0.6, 0, 1))
+
+
+def _without_specks(mask: BoolArray, grid: Grid, pins: Sequence[Pin]) -> BoolArray:
+    labels, areas, _ = pieces(mask)
+    kept = areas >= _LEAST_SHARE_OF_LARGEST * areas.max()
+    for pin in pins:
+        if index := grid.index(pin.pixel):
+            kept[labels[index]] = True
+    return kept[labels] & mask
+
+
+def _with_thin_parts(best: Outcome, view: View, box: Box | None) -> Outcome:
+    """SAM drops the hooks, straps and legs that the saliency shows on an object."""
+    saliency, apart = resized(view.saliency, view.fine.size), distance_to(best.part)
+    thickness = _THIN * distance_to(~best.part).max()
+    beyond = (saliency > 0) & (apart > 3)
+    others = pieces_touching(
+        beyond, distance_to(~beyond) > min(thickness, 0.02 * max(view.fine.size))
+    )
+    thin = pieces_touching(beyond & ~others, apart < 5)
+    thin = grown(thin, 4) & ~others & (True if box is None else _within(box, view.fine))
+    log_odds = np.where(thin, np.maximum(best.log_odds, saliency), best.log_odds)
+    return best._replace(log_odds=log_odds, part=best.part | (thin & (saliency > 0)))

@@ -52,4 +52,6 @@ def shrunk_whole(levels: UInt8Array, size: Size) -> UInt8Array:
         return small
     solid = cv2.threshold(levels, 127, 255, cv2.THRESH_BINARY)[1]
     touched = cv2.resize(solid, size, interpolation=cv2.INTER_AREA) > 0
-    return np.where(touched & ~grown(small > 127, 2), np.uint8(128), small)
+    lost = touched & ~grown(small > 127, 2)
+    # Grown again, so that a wire stays joined to its object.
+    return np.maximum(small, (touched & grown(lost, 2)) * np.uint8(128))
