@@ -30,7 +30,7 @@ from training import duts
 from training.pointing_cases import GOOD_ENOUGH, Case, cases, deepest_error, iou
 
 EDITS = 3
-MEMBERS, HIDDEN, STEPS = 4, 24, 300
+MEMBERS, HIDDEN, STEPS, BATCH = 4, 24, 300, 256
 
 
 class Example(NamedTuple):
@@ -114,7 +114,7 @@ def fitted(features: FloatArray, worth: FloatArray) -> dict[str, FloatArray]:
     optimiser = torch.optim.AdamW([*hidden.parameters(), output, bias], 0.01, weight_decay=0.5)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, STEPS)
     for _ in range(STEPS):
-        batch = torch.randint(len(inputs), (256,))
+        batch = torch.randint(len(inputs), (min(BATCH, len(inputs)),))
         active = torch.dropout(hidden(inputs[batch]).relu(), 0.1, True)
         log_odds = (active.unflatten(2, (MEMBERS, HIDDEN)) * output).sum(3) + bias
         target = wanted[batch].expand_as(log_odds)

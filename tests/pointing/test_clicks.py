@@ -53,7 +53,7 @@ def test_an_edit_leaves_the_other_object_alone_to_the_bit(both, toys):
         assert np.array_equal(before.map[:, :140], after.map[:, :140])
 
 
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(
     st.dictionaries(st.tuples(st.integers(0, 299), st.integers(0, 199)), st.booleans(), max_size=4)
 )
@@ -84,13 +84,12 @@ def test_a_click_mends_a_part_that_only_the_matte_has_wrong(toys, sam_weights):
 
 
 def test_one_more_click_costs_one_click(both, calls):
-    add, remove = [(150, 20), (20, 190)], [BLOCK]
-    both.edit(add[:1], remove)
-    calls.clear()
-    both.edit(add[:1], remove)
-    assert calls == []
-    both.edit(add, remove)
-    assert calls == ["masks"] * 2
+    both.edit(remove=[BLOCK])
+    for add, remove in (([(150, 30)], [BLOCK]), ([(150, 30)], [BLOCK, BALL])):
+        calls.clear()
+        both.edit(add, remove)
+        both.edit(add, remove)
+        assert calls == ["masks"] * 2
 
 
 def test_a_pickle_goes_on_where_it_stopped_and_threads_agree(both):

@@ -39,12 +39,16 @@ class Part(Patch):
     def __init__(
         self, adds: bool, view: "View", part: BoolArray, before: FloatArray, log_odds: FloatArray
     ) -> None:
-        to_part, to_rest = distance_to(part), distance_to((before > 0.5) & ~part)
+        rest = (before > 0.5) & ~part
+        if not adds:  # Two networks never draw quite the same edge, which would leave a rim.
+            rim = rest & grown(part, SEAM) & ~grown(broad(rest, SEAM // 2), 1)
+            part, rest = part | rim, rest & ~rim
+        to_part, to_rest = distance_to(part), distance_to(rest)
         reach = 2 * SEAM + REACH * max(bounds(part).size)
         # The part's own fringe is what lies nearer to it than to the rest of the subject.
         zone = (np.minimum(to_rest + SEAM, reach) - to_part).clip(0, SEAM / 2) / (SEAM / 2)
         near = sigmoid(log_odds) * (SEAM - to_part).clip(0, 1)
-        cover = near if adds else zone * (1 - near)
+        cover = near if adds else zone * (1 - near * (SEAM / 2 - to_rest).clip(0, 1))
         super().__init__(adds, view.box, grey_levels(cover))
         stands_alone = adds and to_rest[part].min() > SEAM
         after = np.maximum(before, cover) if adds else np.minimum(before, 1 - cover)
