@@ -128,6 +128,22 @@ def test_the_brush_changes_only_what_it_covers_and_only_in_its_photo(page, api):
     assert downloaded(page, "Download mask")[1] == untouched
 
 
+def test_clicks_go_on_while_edges_are_made_and_ask_for_no_more_of_them(page, sam_weights):
+    def hold_mattes(route):
+        held.append(route) if b"matte" in route.request.post_data_buffer else route.continue_()
+
+    held = []
+    page.route("**/api/preview", hold_mattes)
+    pick(page, "Choose")
+    for point, expected in ((ON_RED, [True, False]), (ON_BLUE, [False, True])):
+        page.mouse.click(*spot(page, *point))
+        expect(page.locator("#activity")).to_have_text("Finishing the edges…")
+        expect(page.locator("#verdict")).to_have_text("Fixed by you.")
+        page.wait_for_timeout(300)  # Longer than the pause that edges wait for.
+        assert any(held and holds(page, RED, BLUE) == expected for _ in range(200))
+    assert len(held) == 1
+
+
 def test_a_click_overrules_an_earlier_stroke(page, sam_weights):
     click(page, "Erase", RED)
     click(page, "Add", RED)

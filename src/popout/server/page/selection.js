@@ -22,7 +22,7 @@ export function showSelection(photo) {
   const tool = TOOLS[picked("tool")];
   if (shown.photo !== photo) shown = { photo };
   const draft = ask(requests.draft(photo));
-  const matte = draft.picture ? edgesOf(photo) : {};
+  const matte = edgesOf(photo, draft);
   // Strokes are drawn here at once, so they need no draft to replace finished edges.
   const strokes = shown.mask && strokesSince(shown.fixes, fixes);
   if (matte.picture) adopt(matte.picture, { photo, fixes, finished: true });
@@ -39,17 +39,20 @@ export function showSelection(photo) {
 }
 
 /** One at a time. The server cannot stop one that it has begun, and two could hold all workers. */
-function edgesOf(photo) {
+function edgesOf(photo, draft) {
   if (latest.fixes !== photo.fixes) {
     const pause = (latest = { fixes: photo.fixes });
-    setTimeout(() => changed((pause.over = true)), PAUSE_MS);
+    setTimeout(() => {
+      pause.over = true;
+      changed();
+    }, PAUSE_MS);
   }
   const wanted = requests.matte(photo, neededSide(photo));
   const isUnderWay = edges?.pending && !edges.controller.signal.aborted;
   const request = isUnderWay && edges.request.photo === photo ? edges.request : wanted;
   const isKnown = edges && keyOf(edges.request) === keyOf(request);
-  if (latest.over || isKnown) edges = ask(request);
-  return edges && keyOf(edges.request) === keyOf(wanted) ? edges : { pending: true };
+  if (isKnown || (latest.over && draft.picture)) edges = ask(request);
+  return edges && keyOf(edges.request) === keyOf(wanted) ? edges : { pending: !draft.failure };
 }
 
 async function adopt(blob, about) {
