@@ -34,7 +34,7 @@ class View:
         self.fine, self.rough = Grid.of(box, FINE_PIXELS), Grid.of(box, ROUGH_PIXELS)
         size = Grid.of(box, 2 * SIDE**2).size
         if box.size == photo.size:
-            rgb = photo.shrunk(size)
+            rgb = photo.at_size(size)
         else:
             pixels = photo.analysed().part(box)
             rgb = to_srgb(resized(pixels.flattened(), size), pixels.profile)
