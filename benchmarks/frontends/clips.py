@@ -81,7 +81,7 @@ def coding(scratch: Path, count: int) -> None:
 
 def memory(scratch: Path, count: int, method: str) -> None:
     lines = {"crop": ("-a", "9:16", "mp4"), "cutout": ("--trim", "--shadow", "webm")}
-    counts = (count, 5 * count)
+    counts = (2 * count, 10 * count)
     films = [film(scratch / f"{each}.mp4", (640, 360), each) for each in (2, *counts)]
     rows = []
     for command, (*options, format) in lines.items():
@@ -94,7 +94,7 @@ def memory(scratch: Path, count: int, method: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=["coding", "memory"])
-    parser.add_argument("--frames", type=int, default=60)
+    parser.add_argument("--frames", type=int, default=30)
     parser.add_argument("--method", default="fast", help="for memory")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
