@@ -194,8 +194,9 @@ def test_a_still_format_gets_the_first_frame_and_a_video_format_no_photo(popout,
     assert (pixels[0, 0, 3], pixels[56, 90, 3]) == (0, 255)
 
 
-def test_lost_sound_is_told(popout, film):
-    assert "its sound was left out" in popout("crop a.mp4 -a 1:1 -o b.gif").errors
+def test_lost_sound_and_a_missing_face_are_told(popout, film):
+    errors = popout("crop a.mp4 --head -o b.gif").errors
+    assert "a.mp4 (no face was found to frame; its sound was left out" in errors
 
 
 def test_a_folder_takes_videos_only_when_asked_and_resumes(popout, photos, listing):
@@ -273,7 +274,9 @@ def test_damage_that_only_decoding_finds_leaves_the_earlier_output(popout, film,
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize("name", ["b.png", "b.mp4"])
 def test_a_full_disk_is_one_line(popout, film, monkeypatch, name):
-    monkeypatch.setattr("tempfile.TemporaryFile", lambda **_: Path("/dev/full").open("w+b"))
+    monkeypatch.setattr(
+        "tempfile.TemporaryFile", lambda **_: io.BufferedRandom(io.FileIO("/dev/full", "w+"))
+    )
     outcome = popout(f"crop a.mp4 -a 1:1 -o {name}")
     assert outcome.errors == f"popout: a.mp4: {name}: cannot be written: No space left on device\n"
 

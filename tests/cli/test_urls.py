@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from tests.films import rolling, video
+
 ODD_NAMES = ["é è/猫 1.JPG", "a#1.jpg", "a?b=c.jpg", "*.jpg", "[ab]/a.jpg", "a::b%20+.jpg"]
 
 
@@ -62,6 +64,14 @@ def test_a_bucket_gives_what_a_folder_gives(popout, varied, bucket, pictures):
     popout(f"cutout in -o {bucket.url}/up/")
     popout(f"cutout {bucket.url}/in/ -o down")
     assert bucket.pictures("out/") == bucket.pictures("up/") == pictures("down") == pictures("out")
+
+
+def test_a_video_on_the_web_is_not_held_in_memory(popout, web, monkeypatch):
+    video("a b.mp4", rolling(3)[0])
+    monkeypatch.setattr("popout.storage.remote.Url.read_bytes", None)
+    (record,) = popout(f"crop http://{web[0]}/a%20b.mp4?key=1 -a 1:1 -o out/ --json").records
+    assert (record["outputs"], record["frames"]) == (["out/a b_1x1.mp4"], 3)
+    assert "No such file" in popout(f"crop http://{web[0]}/no.mp4 -a 1:1").errors
 
 
 def test_single_objects(popout, varied, bucket):

@@ -1,5 +1,6 @@
 import io
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -154,6 +155,14 @@ def test_a_palette_keeps_flat_areas_exact_and_the_rest_close():
     assert np.array_equal(np.asarray(image) != CLEAR, drawn)
     assert error[:20, :90].max() == 0
     assert error[drawn].mean() < 2
+
+
+def test_a_gif_of_one_colour_too_many_hardly_changes():
+    photo = Image.open(Path(__file__).parents[2] / "examples/coffee.jpg").reduce(4)
+    rgb = np.asarray(photo.quantize(256).convert("RGB"))
+    assert len(np.unique(rgb.reshape(-1, 3), axis=0)) == 256
+    image = paletted(rgb, np.ones(rgb.shape[:2], bool), (0, 0))
+    assert difference(image.convert("RGB"), rgb).mean() < 0.1
 
 
 @pytest.mark.parametrize("format", FORMATS)

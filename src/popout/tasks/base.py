@@ -129,13 +129,6 @@ class Task(Options, ABC):
         """Whether it needs SAM, which may have to be downloaded."""
         return bool(self.at or self.box or self.add or self.remove)
 
-    @property
-    def chooses(self) -> bool:
-        """Whether the user has any say in what the subject is."""
-        from popout.outputs.objects import kept_count
-
-        return bool(self.needs_pointing or self.masks or self.strokes or kept_count(self.keep))
-
     def files(self) -> list[Location]:
         """Without the masks, of which each photo's job watches only its own."""
         return [file for file in super().files() if file is not self.masks]

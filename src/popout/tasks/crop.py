@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from popout.tasks.footage import Footage, Pictures
 
 _LOSS_WORTH_TELLING = 0.02
+_NO_FACE = "no face was found to frame"
+_FRAMES_BETWEEN_FACES = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,10 +155,13 @@ class Crop(Task):
         """Each crop's box in every frame, and its aspect."""
         from popout.tracking.reframing import Reframer
 
-        reframer, framing, count = Reframer(), self._framing(), 0
+        reframer, framing, count, lacks_face = Reframer(), self._framing(), 0, self.head
         for frame, subject in footage.subjects(rough=True):
             reframer.add(subject, frame.time, footage.shot)
+            if lacks_face and count % _FRAMES_BETWEEN_FACES == 0:
+                lacks_face = not subject.faces
             count += 1
+        footage.warnings += [_NO_FACE] * lacks_face
         if self.window is None:
             paths = [(reframer.boxes(each, **framing), each) for each in self._shapes().values()]
         else:
@@ -193,7 +198,7 @@ class Crop(Task):
     def warnings(self, subject: "Subject") -> list[str]:
         subject = self._basis(subject)
         faces = len(subject.faces)
-        warnings = ["no face was found to frame"] if self.head and not faces else []
+        warnings = [_NO_FACE] if self.head and not faces else []
         for box, aspect in self._windows(subject):
             share, cut = subject.loss(box)
             lost = [f"{len(cut)} of {faces} faces" if faces > 1 else "the face"] if cut else []

@@ -67,7 +67,7 @@ class Footage:
     def subjects(self, *, rough: bool = False) -> Iterator[tuple[Frame, Subject]]:
         """The pass that follows the subject. `rough` is quicker, and enough to place a window."""
         pipeline = cast(Pipeline, self._task.pipeline.load(self._threads))
-        tracker = Tracker(pipeline, self._chosen if self._task.chooses else None, rough=rough)
+        tracker = Tracker(pipeline, self._chosen, rough=rough)
         next_confidence = 0.0
         for number, frame in enumerate(self.frames("following", rough=rough)):
             subject = tracker(frame.pixels)
@@ -76,7 +76,7 @@ class Footage:
             if tracker.shot != self.shot:
                 self._cuts.append(number)
             if self._duration >= next_confidence and subject.found:
-                self._confidences.append(subject.confidence)
+                self._confidences.append(self._task.confidence(subject))
                 self.found = True
                 next_confidence = self._duration + _SECONDS_BETWEEN_CONFIDENCES
             self._times.append(round(frame.time, 6))

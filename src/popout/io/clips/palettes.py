@@ -11,6 +11,8 @@ CLEAR = 255
 _SAMPLES = 2**15
 # A colour with this share of the pixels is a flat area, such as a background, and stays exact.
 _FLAT_SHARE = 0.01
+# So few come from another GIF, which is dithered already. Most of them stay exact.
+_FEW, _EXACT_OF_FEW = 512, 192
 _REFINEMENTS = 2
 # A fixed pattern, since error diffusion would swarm from frame to frame. It spans 8 levels.
 _DITHER = (
@@ -21,18 +23,22 @@ _DITHER = (
 def paletted(rgb: UInt8Array, drawn: BoolArray, origin: tuple[int, int]) -> Image.Image:
     """Only the `drawn` pixels count, and the others are clear. `origin` anchors the dithering.
 
-    A frame with few enough colours, as from another GIF, keeps them all.
+    A frame with few enough colours keeps them all.
     """
     packed = rgb[..., 0] | rgb[..., 1].astype(np.uint32) << 8 | rgb[..., 2].astype(np.uint32) << 16
     wanted = packed[drawn]
     exact, counts = np.unique(wanted, return_counts=True)
     indices, fitted = np.zeros(drawn.shape, np.uint8), []
     if len(exact) > CLEAR:
-        exact = exact[counts >= _FLAT_SHARE * len(wanted)]
+        is_few = len(exact) <= _FEW
+        kept = (
+            np.argsort(counts)[-_EXACT_OF_FEW:] if is_few else counts >= _FLAT_SHARE * len(wanted)
+        )
+        exact = np.sort(exact[kept])
         others = wanted[~np.isin(wanted, exact)]
         sample = _unpacked(others[:: len(others) // _SAMPLES + 1])
         palette = Image.fromarray(sample[None]).quantize(CLEAR - len(exact), kmeans=_REFINEMENTS)
-        dithered = Image.fromarray(_dithered(rgb, origin))
+        dithered = Image.fromarray(rgb if is_few else _dithered(rgb, origin))
         indices = np.array(dithered.quantize(palette=palette, dither=Image.Dither.NONE))
         fitted = palette.getpalette() or []
     if len(exact):

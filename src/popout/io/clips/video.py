@@ -149,7 +149,8 @@ class Video(Clip):
 
     def _look_at(self, frame: av.VideoFrame, container: InputContainer) -> None:
         """Only a decoded frame tells the rotation and all about colour."""
-        pixel_shape = _fraction(cast(Any, container.streams[self._track]).sample_aspect_ratio or 1)
+        track = cast(av.VideoStream, container.streams[self._track])
+        pixel_shape = float(track.sample_aspect_ratio or 1)
         # Stretched and never shrunk, so that no detail is lost.
         width = round(frame.width * max(pixel_shape, 1))
         height = round(frame.height / min(pixel_shape, 1))
