@@ -18,6 +18,12 @@ def test_it_is_those_very_pixels(crop, disc):
     assert np.array_equal(crop(window="10,20,50%,100%"), disc[0][20:, 10:80])
 
 
+def test_its_facts_tell_what_it_cuts(disc):
+    facts = Crop(window="0,0,90,120").facts(popout.detect(disc[0]))
+    assert facts["confidence"] == 1 and facts["crops"][0]["box"] == [0, 0, 90, 120]
+    assert facts["crops"][0]["lost"]["share"] == pytest.approx(0.5, abs=0.05)
+
+
 def test_a_size_never_distorts_it(crop):
     assert crop(window="0,0,81,101", size="400x500").shape[:2] == (500, 400)
     assert crop(window="0,0,100,50", size="400x500").shape[:2] == (200, 400)

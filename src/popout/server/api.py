@@ -18,6 +18,7 @@ from popout.errors import SettingError
 from popout.io.output_formats import FORMATS, PICTURE_FORMATS
 from popout.networks import hub
 from popout.networks.sam import load_sam
+from popout.result import Subject
 from popout.server.animations import animated
 from popout.server.failures import STATUSES, Failure
 from popout.server.forms import ForgetForm, Form, KeepForm, TaskForm, content_of, form_of
@@ -133,15 +134,21 @@ def _work(form: TaskForm, kept: KeptPhoto | None, settings: Settings, as_json: b
         raise SettingError("an answer is one picture: give one aspect, or accept application/json")
     if task.file_format not in PICTURE_FORMATS:
         raise SettingError(f"{task.file_format} is video, which the server does not write")
-    photo = kept or KeptPhoto(content_of("file", form.file, settings))
-    if task.takes_frames(photo.content):
-        facts, file = animated(task, photo.content, settings, as_json)
+    content = kept.content if kept else content_of("file", form.file, settings)
+    if task.takes_frames(content):
+        facts, file = animated(task, content, settings, as_json)
         headers = _headers(facts["confidence"], facts.get("warnings", []))
         media_type = f"image/{task.file_format}"
         return JSONResponse(facts) if as_json else Response(file, 200, headers, media_type)
-    subject = photo.subject(task, form.maps(settings))
-    if as_json:
-        return JSONResponse(task.facts(subject))
+    maps = form.maps(settings)
+    if kept:
+        subject = kept.subject(task, maps)
+    else:
+        subject = task.chosen(task.detected([content, *maps], threads=1))
+    return JSONResponse(task.facts(subject)) if as_json else _pictured(task, subject, settings)
+
+
+def _pictured(task: Task, subject: Subject, settings: Settings) -> Response:
     # Confidence takes a second look at the photo, for which a preview does not wait.
     confidence = None if isinstance(task, Preview) else task.confidence(subject)
     headers = _headers(confidence, task.warnings(subject))

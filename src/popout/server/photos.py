@@ -45,7 +45,12 @@ class KeptPhoto:
         del finding["format"], finding["quality"]
         choice = tuple(map(finding.pop, _CHOICE))
         detection = (*finding.values(), *maps)
-        detect = partial(task.detected, [self.content, *maps], threads=1)
+
+        def detect() -> Subject:
+            detected = task.detected([self.content, *maps], threads=1)
+            _ = detected.segmentation  # Under the lock, or each of several requests would make it.
+            return detected
+
         with self._lock:
             detected = _remembered(self._detected, detection, detect)
             return _remembered(self._chosen, (detection, choice), lambda: task.chosen(detected))

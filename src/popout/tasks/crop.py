@@ -108,13 +108,15 @@ class Crop(Task):
 
     def _basis(self, subject: "Subject") -> "Subject":
         """The result that places the windows, and of which the facts and warnings tell."""
-        return subject._basis_of(self._choices()[0])
+        return subject if self.window else subject._basis_of(self._choices()[0])
 
     def facts(self, subject: "Subject", *, complete: bool = True) -> Facts:
         return super().facts(self._basis(subject), complete=complete)
 
     def confidence(self, subject: "Subject") -> float:
         """That of its windows, which most flaws of an outline do not move."""
+        if self.window:
+            return 1.0
         basis = self._basis(subject)
         if not basis.found:
             return 0.0
