@@ -77,6 +77,7 @@ class Race:
         """The seconds of a feature on each file, and those of its last peer."""
         feature = features(Path())[name]
         job = partial(in_library, feature, 1)
+        popout.detect(PHOTO, threads=1).crop_box(tight=True)  # Loads what a crop may fall back on.
         job(files[-1])
         theirs = peer_seconds(self.peers, feature.peers[-1], 1, files[-1], files).cpu
         return [cpu_seconds(job, sample) for sample in files], theirs

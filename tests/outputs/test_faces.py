@@ -33,7 +33,7 @@ def test_the_astronauts_face_is_found_and_kept_by_any_method(method):
 def test_a_doubtful_face_must_be_seen_in_the_mirror_too(monkeypatch):
     sure, twice, once = [0, 0, 10, 10, 0.999], [20, 0, 30, 10, 0.9], [40, 0, 50, 10, 0.9]
     looks = iter([[sure, twice, once], [[70, 0, 80, 10, 0.9]]])
-    monkeypatch.setattr(faces, "_candidates", lambda *_: np.array(next(looks)))
+    monkeypatch.setattr(faces, "candidates", lambda *_: np.array(next(looks)))
     assert faces.find_faces(np.zeros((10, 100, 3), np.uint8), None).tolist() == [sure, twice]
 
 

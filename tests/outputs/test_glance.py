@@ -17,7 +17,7 @@ from popout.io.photo import Photo
 from popout.networks.hardware import Hardware
 from popout.outputs import glance
 from popout.outputs.confidence import DOUBTFUL_BELOW
-from popout.outputs.faces import FaceFinder, Faces
+from popout.outputs.faces import Faces
 from popout.outputs.geometry import holds, iou
 from popout.tasks import Crop, Detect
 
@@ -89,7 +89,7 @@ def test_a_subject_too_small_for_a_glance_is_still_in_the_window():
 def test_a_doubtful_face_calls_the_face_finder_and_is_not_told_of(monkeypatch):
     photo, mask = Photo(np.zeros((100, 100, 3), np.uint8)), np.ones((10, 10), bool)
     sure, doubtful, found = [0, 0, 10, 10, 1], [20, 0, 30, 10, 0.3], [40, 0, 55, 15, 0.9]
-    monkeypatch.setattr(FaceFinder, "detections", lambda *_: np.float32([found]))
+    monkeypatch.setattr(glance, "candidates", lambda *_, **__: np.float32([found]))
 
     def faces(*seen) -> Faces:
         return glance._SeenFaces(seen=np.float32(seen))(photo, mask)

@@ -16,7 +16,7 @@ from popout.io.depth import Span, photo_spans, to_bytes
 from popout.io.limits import Size
 from popout.io.metadata import NO_CREDIT, Credit
 from popout.io.profiles import to_srgb
-from popout.io.raster import Raster, Window
+from popout.io.raster import Raster, Window, to_image
 
 __all__ = ["MAX_MEGAPIXELS", "WORKING_PIXELS", "Photo", "Pixels", "Source"]
 
@@ -75,9 +75,7 @@ class Pixels:
 
     def image(self) -> Image.Image:
         """RGB or RGBA, with the profile, DPI and credit, and no other metadata."""
-        image = Image.fromarray(self.rgb)
-        if self.alpha is not None:
-            image.putalpha(Image.fromarray(self.alpha))
+        image = to_image(self.rgb, self.alpha)
         exif = self.credit.tags().tobytes() if any(self.credit) else None
         metadata = {"icc_profile": self.profile, "dpi": self.dpi, "exif": exif}
         image.info.update({key: value for key, value in metadata.items() if value})

@@ -70,13 +70,30 @@ def from_image(
 def load_into_array(image: Image.Image) -> UInt8Array:
     """Has Pillow decode an RGB file into an array, where each pixel has a fourth, unused byte.
 
-    That saves a copy, and NumPy's memory comes in huge pages: Pillow's own takes half as long to
-    fetch from the system as a large JPEG takes to decode.
+    That saves a copy.
     """
     memory = np.zeros((image.height, image.width, 4), np.uint8)
-    image.im = Image.core.map_buffer(memory, image.size, "raw", 0, ("RGB", 0, 1))
-    image.load()
+    _held_in(memory, image).load()
     return memory
+
+
+def to_image(rgb: UInt8Array, alpha: UInt8Array | None) -> Image.Image:
+    memory = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA))
+    if alpha is not None:
+        memory[..., 3] = alpha
+    mode = "RGB" if alpha is None else "RGBA"
+    return _held_in(memory, Image.new(mode, (rgb.shape[1], rgb.shape[0]), None))
+
+
+def _held_in(memory: UInt8Array, image: Image.Image) -> Image.Image:
+    """Gives an empty picture an array to keep its pixels in.
+
+    NumPy's memory comes in huge pages. Pillow's own takes half as long to fetch from the system as
+    a large JPEG takes to decode.
+    """
+    layout = (image.mode, 0, 1)
+    image.im = Image.core.map_buffer(memory, image.size, "raw", 0, layout)  # type: ignore[attr-defined]
+    return image
 
 
 def as_stored(window: Window, upright: Size, orientation: int) -> Window:

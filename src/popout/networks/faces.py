@@ -27,18 +27,19 @@ def find_faces(rgb: UInt8Array, hardware: Hardware) -> FloatArray:
 
     The picture is seen with about `SIDE` squared pixels, in its own proportions.
     """
-    faces = _candidates(rgb, hardware)
+    faces = candidates(rgb, hardware)
     confirmed = faces[:, 4] >= BEYOND_DOUBT
     if not confirmed.all():
-        mirrored = _candidates(np.ascontiguousarray(rgb[:, ::-1]), hardware)
+        mirrored = candidates(np.ascontiguousarray(rgb[:, ::-1]), hardware)
         mirrored[:, [0, 2]] = rgb.shape[1] - mirrored[:, [2, 0]]
         confirmed |= [_is_among(mirrored, face) for face in faces]
     return faces[confirmed]
 
 
-def _candidates(rgb: UInt8Array, hardware: Hardware) -> FloatArray:
+def candidates(rgb: UInt8Array, hardware: Hardware, side: int = SIDE) -> FloatArray:
+    """As `find_faces`, from one look."""
     size = (rgb.shape[1], rgb.shape[0])
-    answer = head_answer("faces", resized(rgb, view_size(size, SIDE)), hardware)
+    answer = head_answer("faces", resized(rgb, view_size(size, side)), hardware)
     return faces_in(answer, size, LEAST_SCORE)
 
 

@@ -1,6 +1,8 @@
 """The faces in a photo, and which of them are the subject's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -77,10 +79,11 @@ class FaceFinder:
     def detections(self, photo: Photo, mask: BoolArray) -> FloatArray:
         """Boxes in the photo's pixels, with their scores."""
         rgb = photo.reduced(WORKING_PIXELS)
-        wide = self._look(rgb, Box(0, 0, *photo.size), photo.size)
+        find = partial(find_faces, hardware=self.hardware)
+        wide = look(find, rgb, Box(0, 0, *photo.size), photo.size)
         if not mask.any():
             return wide
-        window = bounds(mask).scaled(mask.shape[::-1], photo.size).grown("10%", photo.size)
+        window = around(mask, photo.size)
         share = (_side(window) / _side(Box(0, 0, *photo.size))) ** 2
         within = wide[overlaps(wide, np.array(window, np.float32)) > SAME_FACE]
         areas = (within[:, 2:4] - within[:, :2]).prod(axis=1) / np.prod(photo.size)
@@ -88,16 +91,25 @@ class FaceFinder:
             return wide
         if share < _TINY_SUBJECT:
             rgb = photo.reduced(int(min(SIDE**2 / share, 16 * WORKING_PIXELS)))
-        close = self._look(rgb, window, photo.size)
+        close = look(find, rgb, window, photo.size)
         # The closer look has the better boxes, but the wide one may have seen more.
         return joined(close, wide)
 
-    def _look(self, rgb: UInt8Array, window: Box, photo: Size) -> FloatArray:
-        size = (rgb.shape[1], rgb.shape[0])
-        left, top, right, bottom = window.scaled(photo, size)
-        found = find_faces(np.ascontiguousarray(rgb[top:bottom, left:right]), self.hardware)
-        found[:, :4] = (found[:, :4] + np.tile((left, top), 2)) * np.tile(np.divide(photo, size), 2)
-        return found
+
+def around(mask: BoolArray, photo: Size) -> Box:
+    """The part of the photo in which to look closely for the faces of a mask."""
+    return bounds(mask).scaled(mask.shape[::-1], photo).grown("10%", photo)
+
+
+def look(
+    find: Callable[[UInt8Array], FloatArray], rgb: UInt8Array, window: Box, photo: Size
+) -> FloatArray:
+    """The faces in a window, in the pixels of the photo of which `rgb` is a copy."""
+    size = (rgb.shape[1], rgb.shape[0])
+    part = window.scaled(photo, size)
+    found = find(np.ascontiguousarray(rgb[part.window]))
+    found[:, :4] = (found[:, :4] + part[:2] * 2) * np.tile(np.divide(photo, size), 2)
+    return found
 
 
 def _side(box: Box) -> float:

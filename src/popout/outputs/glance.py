@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import cv2
 import numpy as np
 
 from popout.arrays import BoolArray, FloatArray
 from popout.features.odds import sigmoid
-from popout.io.photo import Photo
+from popout.io.photo import WORKING_PIXELS, Photo
 from popout.networks.faces import (
     BEYOND_DOUBT,
     FACE_PLANES,
     FAINTEST,
+    candidates,
     faces_in,
     head_answer,
     joined,
@@ -20,11 +22,12 @@ from popout.networks.faces import (
 )
 from popout.networks.hardware import Hardware
 from popout.outputs.confidence import clear_share
-from popout.outputs.faces import FaceFinder
+from popout.outputs.faces import FaceFinder, around, look
 from popout.outputs.segmentation import Segmentation
 
 # This gives the usual shapes of photo 160 x 128 pixels, at which the head was trained.
 SIDE = 143
+_CLOSER_SIDE = 224
 # A window loses little by making room for a face that may not be one.
 _WORTH_ROOM = 0.15
 _LEAST_CLEAR_SHARE = 0.2
@@ -35,7 +38,7 @@ Glance = Callable[[Photo], tuple[Segmentation, FaceFinder] | None]
 
 @dataclass(frozen=True)
 class _SeenFaces(FaceFinder):
-    """The faces of a glance. If it is unsure of any, the face finder looks as well."""
+    """The faces of a glance. If it is unsure of any, the face finder looks at the subject."""
 
     seen: FloatArray = field(kw_only=True)
 
@@ -43,7 +46,9 @@ class _SeenFaces(FaceFinder):
         scores = self.seen[:, 4]
         if (scores >= BEYOND_DOUBT).all():
             return self.seen
-        return joined(super().detections(photo, mask), self.seen[scores >= _WORTH_ROOM])
+        find = partial(candidates, hardware=self.hardware, side=_CLOSER_SIDE)
+        closer = look(find, photo.reduced(WORKING_PIXELS), around(mask, photo.size), photo.size)
+        return joined(closer, self.seen[scores >= _WORTH_ROOM])
 
 
 def glance(hardware: Hardware, photo: Photo) -> tuple[Segmentation, FaceFinder] | None:
