@@ -15,7 +15,7 @@ from popout.batch.ledger import FILE_NAME, Ledger
 from popout.errors import InputError, PopoutError, SettingError
 from popout.io.clips import is_video, start_of
 from popout.io.folders import Omission, scan
-from popout.io.formats import extensions
+from popout.io.formats import PictureSuffixes
 from popout.io.masks import Labels
 from popout.io.output_formats import FORMATS, VIDEO_SUFFIXES
 from popout.io.pairing import pair_places
@@ -81,7 +81,7 @@ class PhotoFinder:
         self.bystanders: set[Hashable] = set()
         """The user's pictures in an output folder that lies in an input folder."""
         self._inputs = inputs
-        suffixes = {*extensions(), *(VIDEO_SUFFIXES if videos else ())}
+        suffixes = PictureSuffixes(*(VIDEO_SUFFIXES if videos else ()))
         self._scan = partial(scan, omitted=self.omissions.append, suffixes=suffixes)
         self._output_identity = output and output.identity()
         folders = [each for each in inputs if not isinstance(each, bytes) and each.is_folder()]

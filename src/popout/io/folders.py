@@ -2,11 +2,11 @@
 
 import logging
 import posixpath
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterator
 from typing import NamedTuple
 
 from popout.errors import InputError
-from popout.io.formats import extensions
+from popout.io.formats import PictureSuffixes
 from popout.storage.location import AnyPath, as_location, identity
 
 _LOOP = "a link that leads in a circle"
@@ -29,7 +29,7 @@ def scan(
     folder: AnyPath,
     skip: Callable[[AnyPath], bool] = lambda _: False,
     omitted: Callable[[Omission], None] = _warn,
-    suffixes: Collection[str] = (),
+    suffixes: Container[str] = (),
 ) -> Iterator[AnyPath]:
     """The visible pictures below `folder`, in name order, each folder's own files first.
 
@@ -58,7 +58,7 @@ def scan(
                 omitted(Omission(str(current / name), _LOOP))
             elif kind == "folder":
                 subfolders.append(current / name)
-            elif posixpath.splitext(name)[1].lower() in (suffixes or extensions()):
+            elif posixpath.splitext(name)[1].lower() in (suffixes or PictureSuffixes()):
                 if kind == "special":
                     omitted(Omission(str(current / name), "not a plain file"))
                 elif not skip(path := current / name):

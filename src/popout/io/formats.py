@@ -38,6 +38,16 @@ def extensions() -> dict[str, str]:
     return {suffix: kind for suffix, kind in registered.items() if kind not in _NOT_DECODED}
 
 
+class PictureSuffixes:
+    """Holds `extensions` and some `others`. The usual ones need none of Pillow's slow plugins."""
+
+    def __init__(self, *others: str) -> None:
+        self._at_once = {".jpg", ".jpeg", ".png", *others}
+
+    def __contains__(self, suffix: object) -> bool:
+        return suffix in self._at_once or suffix in extensions()
+
+
 def opened(file: BinaryIO, max_megapixels: float, *, common_only: bool = False) -> Image.Image:
     """The file as Pillow's picture, if it is within the limit. Only an icon is decoded at once.
 

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
-import yaml
 
 from popout.errors import InputError
 from popout.io.annotations.annotation import (
@@ -88,6 +87,8 @@ def _folders_around(given: Path) -> Iterator[Path]:
 
 
 def _names_in_yaml(text: str) -> list[str] | dict[str, str]:
+    import yaml  # Here, since every command would wait for it.
+
     try:
         # This loader makes nothing but text, so that a class called "no" keeps its name.
         settings = yaml.load(text, yaml.BaseLoader) or {}
