@@ -17,13 +17,11 @@ from popout.parameters import PRESETS
 EXPORTS = {name: getattr(popout, name) for name in popout.__all__}
 ERRORS = {name for name in EXPORTS if name.endswith("Error")}
 CLASSES = {name: each for name, each in EXPORTS.items() if inspect.isclass(each)}
-# The package `learning` shares these among its modules, and the manual does not offer them.
-INTERNAL = {"Model.calibration", "Model.choice", "Model.prior"}
 MEMBERS = {
     f"{name}.{member}": getattr(kind, member)
     for name, kind in CLASSES.items()
     for member in vars(kind)
-    if (not member.startswith("_") or member == "__call__") and f"{name}.{member}" not in INTERNAL
+    if not member.startswith("_") or member == "__call__"
 }
 PROPERTIES = {name: each.fget for name, each in MEMBERS.items() if isinstance(each, property)}
 CALLS = {name: each for name, each in (EXPORTS | MEMBERS).items() if inspect.isroutine(each)}

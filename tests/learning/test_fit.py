@@ -7,7 +7,7 @@ import pytest
 
 import popout
 from popout import InputError, SettingError
-from popout.learning import Model, fit, learn, matcher
+from popout.learning import Model, fit, learn, matcher, trainer
 from popout.learning.descriptors import DESCRIPTORS
 from popout.outputs.confidence import DOUBTFUL_BELOW
 
@@ -58,6 +58,17 @@ def test_one_pair_with_dinov2(dinov2_weights, example, dice):
     assert dice(found(model, photo), mask) > 0.85
 
 
+def test_the_layers_that_validation_chose_serve_later_examples(
+    dinov2_weights, examples, example, dice, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(trainer, "HELD_EXAMPLES", 2)
+    learn(*examples(range(3)), detail=6).save(tmp_path / "first.popout")
+    model = learn(*example(3), add=tmp_path / "first.popout")
+    assert model.assets["layers"].tolist() in ([6, 9], [9, 12])
+    photo, mask = example(100)
+    assert dice(found(model, photo), mask) > 0.85
+
+
 def test_empty_masks_teach_nothing_here(example, dice):
     pairs = [example(seed, subject=seed < 3) for seed in range(5)]
     model = learn(*zip(*pairs, strict=True), **QUICK)
@@ -85,7 +96,7 @@ def scratched(seed, depth=60):
 
 def test_thin_lines_are_found_and_doubted_only_where_the_mask_is_poor(dice):
     model = learn(*zip(*map(scratched, range(4)), strict=True), **QUICK)
-    (clear, mask), (faint, _) = scratched(100), scratched(100, depth=18)
+    (clear, mask), (faint, _) = scratched(100), scratched(100, depth=24)
     good, poor = (popout.detect(photo, model=model) for photo in (clear, faint))
     assert dice(good.mask(), mask) > 0.8 > 0.6 > dice(poor.mask(), mask)
     assert good.confidence > DOUBTFUL_BELOW > poor.confidence > 0
@@ -126,8 +137,8 @@ def test_a_model_of_one_example_can_be_extended(example):
 def test_many_examples_are_all_scored_but_make_no_larger_model(
     examples, example, dice, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(fit, "HELD_EXAMPLES", 5)
-    monkeypatch.setattr(fit, "FITTED_WINDOWS", 600)
+    monkeypatch.setattr(trainer, "HELD_EXAMPLES", 5)
+    monkeypatch.setattr(trainer, "FITTED_WINDOWS", 600)
     monkeypatch.setattr(fit, "STORED_WINDOWS", 200)
     monkeypatch.setattr(fit, "STORED_PIXELS", 50)
     monkeypatch.setattr(matcher, "PROTOTYPES", 150)

@@ -10,6 +10,8 @@ import onnx
 import pytest
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
 
 import popout
 from popout import ModelError
@@ -24,6 +26,7 @@ JSON = st.recursive(
 )
 FACTS = {
     "cells": st.integers(3, 129),
+    "views": st.integers(0, 4),
     "side": st.integers(63, 300),
     "faint_peak": st.sampled_from([0.0, 1e-6, 1.0]),
     "descriptor": st.sampled_from(["gist", "compact", "dinov2"]),
@@ -105,6 +108,20 @@ def test_any_arrays_with_a_true_checksum(path, check, compact, data):
             others = [array[:0], array[1:], array.T, array[None], array.astype(float)]
             groups[group][name] = others[data.draw(st.integers(0, 4))]
     model_file.write(path, facts, groups)
+    check()
+
+
+@given(st.data())
+def test_any_arrays_of_version_1(path, check, data):
+    with safe_open(SMALL, "np") as file:
+        header = json.loads(file.metadata()["popout"])
+    arrays = load_file(SMALL)
+    name = data.draw(st.sampled_from(["matcher.scales", "matcher.prototypes", "pixels.inputs"]))
+    array, level = arrays[name], data.draw(st.sampled_from(LEVELS))
+    others = [with_values(array.copy(), level, 3), array[1:], array[None], array[:0]]
+    arrays[name] = others[data.draw(st.integers(0, 3))]
+    header["sha256"] = model_file._checksum(header["facts"], arrays)
+    save_file(arrays, path, {"popout": json.dumps(header)})
     check()
 
 

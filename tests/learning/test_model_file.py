@@ -35,8 +35,14 @@ def test_a_version_1_file_has_what_confidence_needs(example):
     assert popout.detect(photo[..., [2, 0, 1]], model=SMALL).confidence < DOUBTFUL_BELOW
 
 
-def test_a_version_1_file_can_be_extended(example):
-    assert learn(*example(5), add=SMALL).dice > 0.7
+@pytest.mark.parametrize("descriptor", ["gist", "dinov2"])
+def test_a_version_1_file_can_be_extended(descriptor, example, dice, request, tmp_path):
+    if descriptor == "dinov2":
+        request.getfixturevalue("dinov2_weights")
+    learn(*example(5), add=VERSION_1 / f"{descriptor}.popout").save(tmp_path / "extended.popout")
+    extended, (photo, mask) = Model.load(tmp_path / "extended.popout"), example(100)
+    assert (extended.examples, extended.views) == (5, 3)
+    assert min(extended.dice, dice(popout.detect(photo, model=extended).mask(), mask)) > 0.7
 
 
 def test_saving_loses_nothing(tmp_path):

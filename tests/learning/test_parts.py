@@ -9,6 +9,7 @@ from popout.learning.matcher import MatcherFit
 from popout.learning.sample import FOLDS, Reservoir, Sample
 from popout.learning.validation import THRESHOLDS, Calibration, Choice, dice_curve
 from popout.learning.views import views_of
+from popout.networks.dinov2_tensors import WIDTH
 from popout.networks.hardware import Hardware
 from popout.outputs.confidence import DOUBTFUL_BELOW
 
@@ -23,10 +24,29 @@ def test_tiles_describe_each_cell_once(cells):
 def test_tiled_features_stay_in_place(dinov2_weights):
     picture = np.full((3 * 14, 50 * 14, 3), 120, np.uint8)
     picture[14:28, 40 * 14 : 41 * 14] = (255, 0, 0)
-    descriptor = Dinov2Descriptor(Dinov2Descriptor.current_assets(), Hardware())
+    descriptor = Dinov2Descriptor(Dinov2Descriptor.current_assets(23), Hardware())
     grid, plain = (descriptor.features(each, 50, 3) for each in (picture, picture * 0 + 120))
-    change = np.linalg.norm(grid - plain, axis=2)
-    assert np.unravel_index(change.argmax(), change.shape) == (1, 40)
+    context, own = (np.linalg.norm(part, axis=2) for part in np.dsplit(grid - plain, [WIDTH]))
+    assert np.unravel_index(own.argmax(), own.shape) == (1, 40)
+    assert abs(context.sum(axis=0).argmax() - 40) <= 2
+
+
+def test_each_variant_gives_the_columns_that_it_was_validated_on(dinov2_weights, example):
+    whole = Dinov2Descriptor(Dinov2Descriptor.current_assets(6), Hardware())
+    _, rows = whole(example(0)[0], 36)
+    for assets, columns in whole.variants():
+        _, own = Dinov2Descriptor(assets, Hardware())(example(0)[0], 36)
+        np.testing.assert_allclose(own, rows[:, columns], atol=1e-5)
+
+
+def test_descriptors_that_tell_the_mask_validate_better_than_noise():
+    random, ones = np.random.default_rng(0), np.ones(40, np.float32)
+    inputs = random.random((FOLDS, 40, 4))
+    sample = Sample.joined(
+        [Sample.of_example(rows, rows[:, :1] > 0.5, ones, f) for f, rows in enumerate(inputs)]
+    )
+    telling, noise = (MatcherFit(sample.narrowed(s), random) for s in (np.s_[:2], np.s_[2:]))
+    assert telling.held_out_gain() > 1.5 * noise.held_out_gain()
 
 
 def test_thin_subjects_get_finer_grids_if_the_photos_allow():
@@ -52,7 +72,7 @@ class BlankGrid(GridDescriptor):
 def test_every_view_puts_a_masks_pieces_back_where_they_were():
     mask = np.zeros((90, 120), np.float32)
     mask[:40, 70:] = 1
-    views = views_of(np.zeros((90, 120, 3), np.uint8), BlankGrid(), 12)
+    views = views_of(np.zeros((90, 120, 3), np.uint8), BlankGrid(), 12, 3)
     assert len(views) == 3
     for view in views:
         placed = view.placed(view.pieces(mask), (120, 90))
@@ -79,7 +99,10 @@ def test_a_held_out_fold_has_no_say_in_its_matcher():
     )
     fit = MatcherFit(sample, np.random.default_rng(0))
     assert not fit.matcher(without_fold=2).masks.any()
-    assert fit.matcher().soft_masks(sample.inputs).mean() == pytest.approx(1 / FOLDS, abs=0.03)
+    whole = fit.matcher()
+    assert whole.soft_masks(whole.points(sample.inputs)).mean() == pytest.approx(
+        1 / FOLDS, abs=0.03
+    )
 
 
 def test_dice_curve():

@@ -4,12 +4,11 @@ import onnx
 from onnx import TensorProto
 
 from popout.networks import hub
-from popout.networks.dinov2_tensors import LAYERS, PATCH, WIDTH, graph_tensors
+from popout.networks.dinov2_tensors import LAYERS, PATCH, TAPPED_LAYERS, WIDTH, graph_tensors
 from popout.networks.runtime import Tensors
 from training.graphs.builder import Graph
 
 HEADS = 6
-TAPPED_LAYERS = (3, 6, 9, 12)
 TOKEN_WIDTH = len(TAPPED_LAYERS) * WIDTH
 
 
@@ -24,8 +23,9 @@ def graphs() -> dict[str, onnx.ModelProto]:
 def _dinov2(tensors: Tensors) -> onnx.ModelProto:
     """The graph that takes these tensors.
 
-    Inputs: `patches` (1, N, 588), rows of RGB values in 0..255, and `positions` (N, 384).
-    Output: (1, 1 + N, 1536), the standardised tokens of the tapped layers, class token first.
+    Inputs: `patches` (1, N, 588), rows of RGB values in 0..255; `positions` (N, 384); and `deep`,
+    the indices of the tokens that go on from the last but one of the tapped layers.
+    Outputs: (1, 1 + N, 384) for each tapped layer, its standardised tokens, class token first.
     """
     graph = Graph(tensors)
     x = graph.apply("Add", graph.linear("patches", "embedding"), "positions")
@@ -35,11 +35,14 @@ def _dinov2(tensors: Tensors) -> onnx.ModelProto:
         x = _transformer_layer(graph, x, layer)
         if layer + 1 in TAPPED_LAYERS:
             taps.append(graph.standardise(x))
+        if layer + 1 == TAPPED_LAYERS[-2]:
+            x = graph.apply("Gather", x, "deep", axis=1)
     inputs = {
         "patches": (TensorProto.FLOAT, [1, "N", 3 * PATCH**2]),
         "positions": (TensorProto.FLOAT, ["N", WIDTH]),
+        "deep": (TensorProto.INT64, ["deep"]),
     }
-    return graph.model("dinov2", inputs, [graph.apply("Concat", *taps, axis=2)])
+    return graph.model("dinov2", inputs, taps)
 
 
 def _transformer_layer(graph: Graph, x: str, layer: int) -> str:

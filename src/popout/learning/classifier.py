@@ -11,12 +11,12 @@ from popout.learning.cues import SMOOTHED_MAP_CUES
 from popout.learning.sample import Sample
 from popout.learning.validation import THRESHOLDS, dice_curve
 
-PIXELS_AT_ONCE = 8192
+PIXELS_AT_ONCE = 2048
 HIDDEN = 24
-STEPS = 600
+STEPS = 1000
 BATCH = 256
 LEARNING_RATE = 0.02
-DECAY = 5e-3
+DECAY = 1e-3
 PIXELS_PER_EXAMPLE = 4000
 RIM = 9
 SUFFICIENT_DICE = 0.85
@@ -35,16 +35,19 @@ class Classifier:
     output_weights: FloatArray
     output_bias: FloatArray
 
-    def hidden(self, rows: FloatArray) -> FloatArray:
-        return np.maximum(rows @ self.hidden_weights + self.hidden_biases, 0)
+    def hidden(self, cues: FloatArray) -> FloatArray:
+        """A column of units for each column of cues."""
+        sums = self.hidden_weights.T @ cues
+        sums += self.hidden_biases[:, None]
+        return np.maximum(sums, 0, out=sums)
 
     def output(self, hidden: FloatArray) -> FloatArray:
-        return sigmoid(hidden @ self.output_weights + self.output_bias)
+        return sigmoid(self.output_weights @ hidden + self.output_bias)
 
     def __call__(self, cues: FloatArray) -> FloatArray:
         """The probability for each column of `cues`."""
         parts = np.array_split(cues, -(-cues.shape[1] // PIXELS_AT_ONCE), axis=1)
-        return np.concatenate([self.output(self.hidden(part.T)) for part in parts])
+        return np.concatenate([self.output(self.hidden(part)) for part in parts])
 
 
 def pixel_sample(
@@ -70,23 +73,23 @@ def fit_classifier(pixels: Sample, without_fold: int | None = None) -> Classifie
     pixels = pixels.rows(pixels.folds != without_fold)
     network = _fitted_network(pixels)
     regularised = _mixed_with_map(network, 0.5)
-    gain = _dice(network, pixels) - _dice(regularised, pixels)
-    return regularised if gain < OVERFITTING_DICE else network
+    whole, mixed = _dice([network, regularised], pixels)
+    return regularised if whole - mixed < OVERFITTING_DICE else network
 
 
 def unvalidated_classifier(pixels: Sample) -> Classifier:
     """For a lone example, which was matched to itself and so makes every cue look reliable."""
     network = _fitted_network(pixels)
     map_alone = _mixed_with_map(network, 1)
-    if _dice(map_alone, pixels) > SUFFICIENT_DICE:
+    if _dice([map_alone], pixels)[0] > SUFFICIENT_DICE:
         return map_alone
     # Other photos will match less well than this one did.
     return replace(network, output_bias=network.output_bias + UNSEEN_LOG_ODDS)
 
 
-def _dice(classifier: Classifier, pixels: Sample) -> float:
-    probabilities = classifier(pixels.inputs.T.astype(np.float32))
-    return float(dice_curve(probabilities, pixels.targets[:, 0] > 0.5)[MIDDLING].max())
+def _dice(classifiers: list[Classifier], pixels: Sample) -> list[float]:
+    cues, truth = pixels.inputs.T.astype(np.float32), pixels.targets[:, 0] > 0.5
+    return [float(dice_curve(each(cues), truth)[MIDDLING].max()) for each in classifiers]
 
 
 def _mixed_with_map(network: Classifier, share: float) -> Classifier:
@@ -109,29 +112,28 @@ def _fitted_network(pixels: Sample) -> Classifier:
     centre, spread = rows.mean(axis=0), rows.std(axis=0) + np.float32(0.05)
     rows = (rows - centre) / spread
     chances = pixels.weights.astype(float)
-    batches = random.choice(len(rows), (STEPS, BATCH), p=chances / chances.sum())
+    drawn = np.repeat(
+        np.arange(len(rows)), random.multinomial(STEPS * BATCH, chances / chances.sum())
+    )
+    batches = random.permutation(drawn).reshape(STEPS, BATCH)
 
-    shapes = ((rows.shape[1], HIDDEN), HIDDEN, HIDDEN, 1)
-    parameters = [0.1 * random.standard_normal(shape, np.float32) for shape in shapes]
-    network = Classifier(*parameters)
-    momenta, second_moments = ([np.zeros_like(each) for each in parameters] for _ in range(2))
+    # All parameters are views of one array, so that a step of Adam is only a few calls.
+    sizes = (rows.shape[1] * HIDDEN, HIDDEN, HIDDEN, 1)
+    values = 0.1 * random.standard_normal(sum(sizes), np.float32)
+    first, *others = np.split(values, np.cumsum(sizes)[:-1])
+    network = Classifier(first.reshape(-1, HIDDEN), *others)
+    decay = np.repeat(np.float32(DECAY) * np.array([1, 0, 1, 0], np.float32), sizes)
+    momentum, second_moment = np.zeros((2, len(values)), np.float32)
+    ones = np.ones(BATCH, np.float32)
     for step, batch in enumerate(batches):
-        inputs = rows[batch]
-        hidden = network.hidden(inputs)
+        inputs = rows.take(batch, axis=0)
+        hidden = network.hidden(inputs.T)
         error = (network.output(hidden) - targets[batch]) / BATCH
-        hidden_error = error[:, None] * network.output_weights * (hidden > 0)
-        gradients = (
-            inputs.T @ hidden_error + DECAY * network.hidden_weights,
-            hidden_error.sum(axis=0),
-            error @ hidden + DECAY * network.output_weights,
-            error.sum(),
-        )
-        rate = LEARNING_RATE * (1 - step / STEPS)
-        for value, gradient, momentum, second_moment in zip(
-            parameters, gradients, momenta, second_moments, strict=True
-        ):
-            momentum += 0.1 * (gradient - momentum)
-            second_moment += 0.01 * (gradient**2 - second_moment)
-            value -= rate * momentum / (np.sqrt(second_moment) + 1e-6)
+        hidden_error = network.output_weights[:, None] * error * (hidden > 0)
+        parts = (inputs.T @ hidden_error.T, hidden_error @ ones, hidden @ error, error.sum())
+        gradient = np.concatenate(parts, axis=None) + decay * values
+        momentum += 0.1 * (gradient - momentum)
+        second_moment += 0.01 * (gradient**2 - second_moment)
+        values -= LEARNING_RATE * (1 - step / STEPS) * momentum / (np.sqrt(second_moment) + 1e-6)
     weights = network.hidden_weights / spread[:, None]
-    return Classifier(weights, network.hidden_biases - centre @ weights, *parameters[2:])
+    return Classifier(weights, network.hidden_biases - centre @ weights, *others[1:])

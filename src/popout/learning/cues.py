@@ -1,11 +1,12 @@
 """What is known of each pixel: the transferred masks, and the photo's own fine detail.
 
-Stored models depend on these definitions. Changing one needs a new version of the format.
+Stored models depend on these definitions. Changing one needs a new version of the format, and a
+new one goes last, where older models can give it no weight.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import cv2
@@ -18,17 +19,21 @@ from popout.features.edge_aware import smoothed_along
 from popout.features.maps import magnitude, resized
 from popout.features.odds import sigmoid
 from popout.features.slic import slic
+from popout.kernel import kernel
 from popout.learning.layout import shaped_like
 from popout.learning.matcher import Matcher
 from popout.learning.views import View
 from popout.transfer.contrast import background_contrast, hsv_bins
 
-CUES = 25
+GUIDANCE_CUES, DETAIL_CUES, COLOUR_CUES = 8, 17, 2
+CUES = GUIDANCE_CUES + DETAIL_CUES + COLOUR_CUES
 SMOOTHED_MAP_CUES = [0, 5]
 """These add up to the transferred map, smoothed up to the photo's edges."""
+WIDELY_BLURRED_CUE = 4
 SAMPLES_PER_CELL = 4
 SELF_RIDGE = 2.0
-DETAIL_SIGMAS = (1, 2, 4)
+DETAIL_SIGMAS, GROUND_SIGMA = (1, 2, 4), 8
+LAB_BINS = (16, 32, 32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,16 +56,21 @@ def transferred(
     rgb: UInt8Array, views: list[View], matcher: Matcher, cells: int, faint_peak: float
 ) -> TransferredMaps:
     small = shaped_like((rgb.shape[1], rgb.shape[0]), (SAMPLES_PER_CELL * cells) ** 2)
-    plain = np.mean([v.placed(matcher.soft_masks(v.descriptors), small) for v in views], axis=0)
+    points = [matcher.points(view.descriptors) for view in views]
+    masks = map(matcher.soft_masks, points)
+    plain = np.mean(
+        [view.placed(own, small) for view, own in zip(views, masks, strict=True)], axis=0
+    )
     relative = plain / max(faint_peak, float(_blurred(plain, SAMPLES_PER_CELL / 2).max()))
-    return TransferredMaps(plain / faint_peak, relative, _self_matched(views[0], matcher, relative))
+    return TransferredMaps(
+        plain / faint_peak, relative, _self_matched(views[0], points[0], relative)
+    )
 
 
-def _self_matched(view: View, matcher: Matcher, relative: FloatArray) -> FloatArray:
+def _self_matched(view: View, points: FloatArray, relative: FloatArray) -> FloatArray:
     """Transfer once more, by ridge regression, with the photo as its own only example."""
     pieces = view.pieces(sigmoid(12 * (relative - np.float32(0.55))))
-    rows = view.descriptors * matcher.scales
-    rows -= rows.mean(axis=0)
+    rows = points - points.mean(axis=0)
     gram = rows.T @ rows
     gram += (SELF_RIDGE * gram.trace() / len(rows) + 1e-6) * np.eye(len(gram), dtype=np.float32)
     fitted = rows @ np.linalg.solve(gram, rows.T @ pieces) + pieces.mean(axis=0)
@@ -86,31 +96,57 @@ def _guidance(
     yield resized(background_contrast(labels, bins, location, 5, 0.5), size)
 
 
-def _detail(lab: UInt8Array) -> Iterator[FloatArray]:
-    """Spots, lines and edges at several scales, each relative to its usual strength."""
-
-    def relative(response: NDArray[Any]) -> FloatArray:
-        strength = np.abs(response)
-        usual = np.float32(strength.mean() + 0.1)
-        return response / np.sqrt(usual * (usual + strength))
-
+def _detail(lab: UInt8Array) -> Iterator[NDArray[Any]]:
+    """Spots, lines and edges at several scales."""
     lightness, *colours = (plane.astype(np.float32) for plane in cv2.split(lab))
-    ground = _blurred(lightness, 8)
-    yield relative(lightness - ground)
+    ground = _ground(lightness)
+    yield lightness - ground
     for sigma in DETAIL_SIGMAS:
         smooth = _blurred(lightness, sigma)
         dx, dy, xx, yy, xy = (
-            cv2.Sobel(smooth, -1, *order) for order in ((1, 0), (0, 1), (2, 0), (0, 2), (1, 1))
+            cv2.Sobel(smooth, -1, *order, scale=sigma ** sum(order))
+            for order in ((1, 0), (0, 1), (2, 0), (0, 2), (1, 1))
         )
         # The sum and the difference of the Hessian's eigenvalues.
-        yield relative((xx + yy) * sigma**2)
-        yield relative(magnitude(xx - yy, 2 * xy) * sigma**2)
-        yield relative(magnitude(dx, dy) * sigma)
-        yield relative(smooth - ground)
+        yield xx + yy
+        yield magnitude(xx - yy, 2 * xy)
+        yield magnitude(dx, dy)
+        yield smooth - ground
     for colour in colours:
-        ground = _blurred(colour, 8)
-        yield relative(colour - ground)
-        yield relative(_blurred(colour, 2) - ground)
+        ground = _ground(colour)
+        yield colour - ground
+        yield _blurred(colour, 2) - ground
+
+
+def _ground(plane: FloatArray) -> FloatArray:
+    """Blurred by `GROUND_SIGMA`, at half the size. Going down and up each add a variance of 1."""
+    half = _blurred(np.asarray(cv2.pyrDown(plane)), (GROUND_SIGMA**2 - 2) ** 0.5 / 2)
+    return np.asarray(cv2.pyrUp(half, dstsize=plane.shape[::-1]))
+
+
+@kernel
+def _relative(response: FloatArray, cue: FloatArray) -> None:
+    """Scales a response by its usual strength, and flattens the strongest."""
+    total = 0.0
+    for value in response:
+        total += abs(value)
+    usual = np.float32(total / len(response) + 0.1)
+    for index in range(len(response)):
+        cue[index] = response[index] / np.sqrt(usual * (usual + abs(response[index])))
+
+
+def _colours(lab: UInt8Array, smoothed: FloatArray, around: FloatArray) -> Iterator[FloatArray]:
+    """Whether a colour is commoner in the subject, by the `smoothed` map, or else `around` it."""
+    bins: NDArray[Any] = np.zeros(lab.shape[:2], np.uint16)
+    for plane, count in zip(cv2.split(lab), LAB_BINS, strict=True):
+        bins = bins * count + plane // (256 // count)
+    counted, inside, near = (each[::2, ::2].ravel() for each in (bins, smoothed, around))
+    weights = (inside**2, (1 - inside) ** 2 * (near + 0.02))
+    counts = (np.bincount(counted, each, math.prod(LAB_BINS)) for each in weights)
+    subject, ground = (each / (each.sum() + 1e-6) + 1e-4 for each in counts)
+    evidence = (subject / (subject + ground) - 0.5).astype(np.float32).take(bins)
+    yield evidence
+    yield _blurred(evidence, 3)
 
 
 def pixel_cues(rgb: UInt8Array, maps: TransferredMaps, cells: int) -> FloatArray:
@@ -118,6 +154,11 @@ def pixel_cues(rgb: UInt8Array, maps: TransferredMaps, cells: int) -> FloatArray
     lab = lab_bytes(rgb)
     cell = (rgb.shape[0] * rgb.shape[1]) ** 0.5 / cells
     cues = np.empty((CUES, *rgb.shape[:2]), np.float32)
-    for plane, cue in zip(cues, chain(_guidance(rgb, lab, maps, cell), _detail(lab)), strict=True):
+    guidance, detail, colours = np.split(cues, np.cumsum([GUIDANCE_CUES, DETAIL_CUES]))
+    for plane, cue in zip(guidance, _guidance(rgb, lab, maps, cell), strict=True):
         plane[:] = cue
+    for plane, response in zip(detail, _detail(lab), strict=True):
+        _relative(response.ravel(), plane.ravel())
+    smoothed = guidance[SMOOTHED_MAP_CUES].sum(axis=0).clip(0, 1)
+    colours[0], colours[1] = _colours(lab, smoothed, guidance[WIDELY_BLURRED_CUE])
     return cues.reshape(CUES, -1)

@@ -1,8 +1,8 @@
 """Cutting a picture into windows and describing each, in one of three ways."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,10 @@ from popout.arrays import FloatArray, UInt8Array
 from popout.errors import ModelError
 from popout.features.maps import resized
 from popout.io.photo import Photo
-from popout.learning.layout import shaped_like
+from popout.learning.layout import FEWEST_CELLS, shaped_like
 from popout.networks import dinov2, hub
-from popout.networks.dinov2_tensors import PATCH, WIDTH
+from popout.networks.binding import resampling
+from popout.networks.dinov2_tensors import LAYERS, PATCH, WIDTH
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network, require_device
 from popout.networks.shipped import shipped_graph
@@ -28,23 +29,39 @@ DescriptorName = Literal["dinov2", "compact", "gist"]
 PHOTO_CENTRING = 0.6
 LARGEST_TILE = 36
 TILE_MARGIN = 2
+CONTEXT_SHARE = 0.4
+"""Of the grid's cells: about 15 x 15 beside 23 x 23."""
+
+
+class Variant(NamedTuple):
+    """The assets of a descriptor whose rows are some `columns` of another's."""
+
+    assets: Assets
+    columns: slice
 
 
 class Descriptor(ABC):
     """Built from `assets`, which a model stores: all that a later release might change."""
 
     mask_side: ClassVar[int]
+    cells_to_detect: ClassVar[int] = 1800
+    """How many cells a new model may describe in a photo, over all of its views."""
 
     @staticmethod
     @abstractmethod
-    def current_assets() -> Assets: ...
+    def current_assets(cells: int) -> Assets:
+        """For a new model with a grid of so many cells a side."""
 
-    @abstractmethod
-    def __init__(self, assets: Assets, hardware: Hardware) -> None: ...
+    def __init__(self, assets: Assets, hardware: Hardware) -> None:
+        self.assets, self.hardware = assets, hardware
 
     @abstractmethod
     def __call__(self, rgb: UInt8Array, cells: float) -> tuple[FloatArray, FloatArray]:
         """Windows, and a row for each. `cells` is the area of the grid, if there is one."""
+
+    def variants(self) -> list[Variant]:
+        """For a new model to choose among. The first is taken if nothing can be validated."""
+        return [Variant(self.assets, slice(None))]
 
 
 class GridDescriptor(Descriptor):
@@ -76,43 +93,72 @@ def tiles(cells: int) -> Iterator[tuple[slice, slice]]:
 
 
 class Dinov2Descriptor(GridDescriptor):
-    """Layers 9 and 12 of DINOv2. Large grids are tiled, since attention's cost is quadratic."""
+    """Some `layers` of DINOv2, and perhaps its last layer on a coarser grid, as `context`.
+
+    Large grids are tiled, since attention's cost is quadratic.
+    """
+
+    cells_to_detect = 600
 
     @staticmethod
-    def current_assets() -> Assets:
-        return {"weights_sha256": np.frombuffer(bytes.fromhex(hub.DINOV2.sha256), np.uint8)}
+    def current_assets(cells: int) -> Assets:
+        return {
+            "weights_sha256": np.frombuffer(bytes.fromhex(hub.DINOV2.sha256), np.uint8),
+            "layers": np.array([6, 9, 12], np.uint8),
+            # A subject that needs a finer grid is too thin for a coarser one to see.
+            "context": np.array([cells <= FEWEST_CELLS], np.uint8),
+        }
 
     def __init__(self, assets: Assets, hardware: Hardware) -> None:
+        super().__init__(assets, hardware)
         if assets["weights_sha256"].tobytes().hex() != hub.DINOV2.sha256:
             raise ModelError("the model was learned with other DINOv2 weights than this release's")
         self._backbone = dinov2.load_dinov2(hardware)
 
+    def variants(self) -> list[Variant]:
+        """The last layers tell an object from other objects, and the middle ones know textures."""
+        layers, no_context = self.assets["layers"], np.zeros(1, np.uint8)
+        deep = {**self.assets, "layers": layers[1:], "context": no_context}
+        shallow = {**self.assets, "layers": layers[:-1]}
+        return [Variant(deep, np.s_[-2 * WIDTH :]), Variant(shallow, np.s_[:-WIDTH])]
+
     def features(self, rgb: UInt8Array, columns: int, rows: int) -> FloatArray:
+        grid = self._grid(rgb, columns, rows, self.assets["layers"].tolist())
+        if not self.assets["context"].any():
+            return grid
+        # Seen in a mirror, since that is a second opinion for free.
+        across, down = shaped_like((columns, rows), CONTEXT_SHARE * columns * rows)
+        context = self._grid(rgb[:, ::-1].copy(), across, down, [LAYERS])[:, ::-1]
+        by_row = (resampling(down, rows) @ context.reshape(down, -1)).reshape(rows, across, WIDTH)
+        return np.dstack([resampling(across, columns) @ by_row, grid])
+
+    def _grid(self, rgb: UInt8Array, columns: int, rows: int, layers: Sequence[int]) -> FloatArray:
         picture = resized(rgb, (columns * PATCH, rows * PATCH))
         patches = picture.reshape(rows, PATCH, columns, PATCH, 3)
         strips = [
             [
-                self._tile(patches[down, :, across])[used_y, used_x]
+                self._tile(patches[down, :, across], layers)[used_y, used_x]
                 for across, used_x in tiles(columns)
             ]
             for down, used_y in tiles(rows)
         ]
         return np.vstack([np.hstack(strip) for strip in strips])
 
-    def _tile(self, patches: UInt8Array) -> FloatArray:
+    def _tile(self, patches: UInt8Array, layers: Sequence[int]) -> FloatArray:
         rows, _, columns = patches.shape[:3]
-        tokens = self._backbone(patches.reshape(rows * PATCH, columns * PATCH, 3))
-        return tokens[1:, -2 * WIDTH :].reshape(rows, columns, -1)
+        tokens = self._backbone.layers(patches.reshape(rows * PATCH, columns * PATCH, 3), layers)
+        return np.hstack(tokens)[1:].reshape(rows, columns, -1)
 
 
 class CompactDescriptor(GridDescriptor):
     """Every stage of the shipped network's backbone, brought to its stride of 16."""
 
     @staticmethod
-    def current_assets() -> Assets:
+    def current_assets(cells: int) -> Assets:
         return {"graph": np.frombuffer(shipped_graph("compact"), np.uint8)}
 
     def __init__(self, assets: Assets, hardware: Hardware) -> None:
+        super().__init__(assets, hardware)
         require_device(hardware.device)
         self._backbone = Network(assets["graph"].tobytes(), hardware)
 
@@ -131,10 +177,11 @@ class GistDescriptor(Descriptor):
     WINDOWS, OVERLAP = 100, 0.6
 
     @staticmethod
-    def current_assets() -> Assets:
+    def current_assets(cells: int) -> Assets:
         return dict(vars(shipped_index().objectness))
 
     def __init__(self, assets: Assets, hardware: Hardware) -> None:
+        super().__init__(assets, hardware)
         hardware.require_cpu("the descriptor 'gist'")
         self._objectness = Objectness(assets["levels"], assets["evidence"])
 

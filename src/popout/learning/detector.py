@@ -3,9 +3,15 @@
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from popout.arrays import FloatArray
 from popout.detectors.base import Detector, Prior
-from popout.learning.model import Model
+from popout.learning.cues import pixel_cues, transferred
+from popout.learning.model import Model, running_descriptor
+from popout.learning.validation import Calibration, Choice
+from popout.learning.views import views_of
+from popout.locked_cache import locked_cache
 from popout.networks.hardware import Hardware
 from popout.outputs.confidence import Confidence, known
 from popout.parameters import Rule
@@ -28,11 +34,32 @@ class LearnedDetector(Detector):
         return self.model.refines if asked is None else bool(asked)
 
     def threshold(self, refined: bool) -> float:
-        return self.model.choice.threshold(refined)
+        return _choice(self.model).threshold(refined)
 
     def confidence(self, scene: Scene, prior: FloatArray, hardware: Hardware) -> Confidence:
         """From the map before refinement, since validation stores the cues of no other."""
-        return partial(known, self.model.calibration.confidence(prior))
+        return partial(known, _calibration(self.model).confidence(prior))
 
     def load(self, hardware: Hardware) -> Prior:
-        return self.model.prior(hardware)
+        model, descriptor = self.model, running_descriptor(self.model, hardware)
+        cells = model.layout.cells
+
+        def saliency(scene: Scene) -> FloatArray:
+            rgb = model.layout.working_picture(scene.photo)
+            views = views_of(rgb, descriptor, cells, model.views)
+            maps = transferred(rgb, views, model.matcher, cells, model.faint_peak)
+            return model.classifier(pixel_cues(rgb, maps, cells)).reshape(rgb.shape[:2])
+
+        return saliency
+
+
+def _choice(model: Model) -> Choice:
+    return Choice.best_for(model.dice_sums, model.validated)
+
+
+@locked_cache
+def _calibration(model: Model) -> Calibration:
+    choice = _choice(model)
+    dice = choice.dice(model.dice_sums) / model.validated if model.validated else None
+    probabilities = model.classifier(model.pixels.inputs.T.astype(np.float32))
+    return Calibration.of(model.pixels, probabilities, choice.threshold(False), dice)

@@ -1,42 +1,25 @@
-"""The steps from labelled examples to a model: fitting, and cross-validation."""
+"""From labelled examples to a model."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
 
-from popout.arrays import FloatArray, UInt8Array
 from popout.errors import InputError, SettingError
-from popout.features.maps import resized
 from popout.io.labels import Classes, MaskOrientation, Reading
 from popout.io.masks import check_classes_occur
 from popout.io.pairing import Sources
-from popout.io.photo import Photo
-from popout.learning.classifier import (
-    Classifier,
-    fit_classifier,
-    pixel_sample,
-    unvalidated_classifier,
-)
-from popout.learning.cues import TransferredMaps, pixel_cues, transferred
-from popout.learning.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, Descriptor, DescriptorName
-from popout.learning.examples import Example, listed_examples, survey
+from popout.learning.descriptors import DEFAULT_DESCRIPTOR, DESCRIPTORS, DescriptorName
+from popout.learning.examples import listed_examples, survey
 from popout.learning.layout import DETAIL_RANGE, Layout
-from popout.learning.matcher import Matcher, MatcherFit, faint_peak, window_sample
 from popout.learning.model import Model, ModelSource, as_model, running_descriptor
-from popout.learning.sample import FOLDS, Reservoir
-from popout.learning.validation import THRESHOLDS, Choice, dice_curve
-from popout.learning.views import View, views_of
+from popout.learning.trainer import Trainer, queued
+from popout.learning.validation import THRESHOLDS, Choice
+from popout.learning.views import view_count
 from popout.networks.hardware import Device, Hardware
 from popout.parameters import unknown
 from popout.progress import Progress, silent, tracked
-from popout.refinement import refiner_class
-from popout.scene import Scene
 
 STORED_WINDOWS, STORED_PIXELS = 6_000, 20_000
-HELD_EXAMPLES = 60
-FITTED_WINDOWS, FITTED_PIXELS = 32_000, 120_000
 
 
 def learn(
@@ -119,19 +102,19 @@ def learn(
     if not shows_subject.any():
         check_classes_occur(example.mask for example in examples if example.mask)
     if earlier:
-        assets, layout = earlier.assets, earlier.layout
+        layout, views = earlier.layout, earlier.views
         loaded = running_descriptor(earlier, hardware)
     elif shows_subject.any():
-        assets = DESCRIPTORS[name].current_assets()
         layout = Layout.suited_to(thicknesses[shows_subject], sides, detail)
-        loaded = DESCRIPTORS[name](assets, hardware)
+        loaded = DESCRIPTORS[name](DESCRIPTORS[name].current_assets(layout.cells), hardware)
+        views = view_count(layout.cells, loaded.cells_to_detect)
     else:
         raise InputError("every mask is empty; at least one must show the subject")
 
     before = (earlier.examples, earlier.examples_with_subject) if earlier else (0, 0)
     with_subject = before[1] + int(shows_subject.sum())
-    trainer = Trainer(loaded, layout, earlier, with_subject > 1, progress)
-    matcher, classifier = trainer.run(_queued(examples, shows_subject, *before))
+    trainer = Trainer(loaded, layout, views, earlier, with_subject > 1, progress)
+    matcher, classifier = trainer.run(queued(examples, shows_subject, *before))
     dice_sums = earlier.dice_sums if earlier else np.zeros((2, len(THRESHOLDS)), np.float32)
     for _, curves in trainer.curves:
         dice_sums = dice_sums + curves
@@ -144,8 +127,9 @@ def learn(
         examples_with_subject=with_subject,
         scores=tuple(sorted(scores, key=lambda score: score[1])),
         layout=layout,
+        views=views,
         faint_peak=trainer.faint_peak,
-        assets=assets,
+        assets=trainer.descriptor.assets,
         matcher=matcher,
         classifier=classifier,
         windows=trainer.windows.sample().thinned(STORED_WINDOWS, trainer.random),
@@ -167,105 +151,3 @@ def _check_settings(descriptor: str, detail: int | None, earlier: Model | None) 
             f"a model keeps its descriptor ({earlier.descriptor}) and detail "
             f"({earlier.layout.cells}) when examples are added"
         )
-
-
-def _queued(
-    examples: list[Example], shows_subject: Iterable[bool], earlier: int, earlier_with_subject: int
-) -> list[tuple[Example, int]]:
-    """Each example with its fold, in an order whose start represents them all.
-
-    Examples with and without the subject take turns, and each kind goes round the folds.
-    """
-    turns = {True: earlier_with_subject, False: earlier - earlier_with_subject}
-    kinds = [bool(shows) for shows in shows_subject]
-    ranked = []
-    for index in np.random.default_rng(0).permutation(len(examples)):
-        ranked.append((turns[kinds[index]], examples[index]))
-        turns[kinds[index]] += 1
-    return [(example, turn % FOLDS) for turn, example in sorted(ranked, key=lambda r: r[0])]
-
-
-@dataclass(eq=False)
-class PreparedExample:
-    """An example at working size."""
-
-    name: str
-    fold: int
-    rgb: UInt8Array
-    mask: FloatArray
-    views: list[View]
-    maps: TransferredMaps | None = None
-
-
-class Trainer:
-    """One run of learning. Memory is bounded: only `HELD_EXAMPLES` are kept after they are seen."""
-
-    def __init__(
-        self,
-        descriptor: Descriptor,
-        layout: Layout,
-        earlier: Model | None,
-        validates: bool,
-        progress: Progress,
-    ) -> None:
-        self._descriptor, self._layout = descriptor, layout
-        self._validates, self._progress = validates, progress
-        self._refiner = refiner_class("default").configured("default", {})
-        self.random = np.random.default_rng(0)
-        self.windows = Reservoir(FITTED_WINDOWS, self.random)
-        self.pixels = Reservoir(FITTED_PIXELS, self.random)
-        self.curves: list[tuple[str, FloatArray]] = []
-        self.faint_peak = earlier.faint_peak if earlier else 0.0
-        if earlier:
-            self.windows.add(earlier.windows)
-            self.pixels.add(earlier.pixels)
-
-    def run(self, queue: list[tuple[Example, int]]) -> tuple[Matcher, Classifier]:
-        first, rest = queue[:HELD_EXAMPLES], queue[HELD_EXAMPLES:]
-        held = [self._prepare(*entry) for entry in tracked(first, "Describing", self._progress)]
-        self.faint_peak = self.faint_peak or faint_peak(self.windows.sample())
-        fit = MatcherFit(self.windows.sample(), self.random)
-        folds = {fold for _, fold in queue}
-        matchers = {fold: fit.matcher(fold if self._validates else None) for fold in folds}
-
-        # The classifier learns from held-out maps, since those are what new photos will get.
-        for prepared in tracked(held, "Matching", self._progress):
-            cues = self._cues(prepared, matchers[prepared.fold])
-            self.pixels.add(pixel_sample(cues, prepared.mask, prepared.fold, self.random))
-        pixels = self.pixels.sample()
-        scorers = {f: (matchers[f], fit_classifier(pixels, f)) for f in folds if self._validates}
-        for prepared in tracked(held if scorers else [], "Validating", self._progress):
-            self._score(prepared, *scorers[prepared.fold])
-
-        held.clear()
-        for entry in tracked(rest, "Learning the rest", self._progress):
-            prepared = self._prepare(*entry)
-            if scorers:
-                self._score(prepared, *scorers[prepared.fold])
-        if rest:
-            fit = MatcherFit(self.windows.sample(), self.random)
-        classifier = fit_classifier(pixels) if self._validates else unvalidated_classifier(pixels)
-        return fit.matcher(), classifier
-
-    def _prepare(self, example: Example, fold: int) -> PreparedExample:
-        photo, full_mask = example.read()
-        rgb = self._layout.working_picture(photo)
-        mask = resized(full_mask.pixels.astype(np.float32), (rgb.shape[1], rgb.shape[0]))
-        views = views_of(rgb, self._descriptor, self._layout.cells)
-        self.windows.add(window_sample(views, mask, fold))
-        return PreparedExample(example.name, fold, rgb, mask, views)
-
-    def _cues(self, prepared: PreparedExample, matcher: Matcher) -> FloatArray:
-        cells = self._layout.cells
-        if prepared.maps is None:
-            prepared.maps = transferred(
-                prepared.rgb, prepared.views, matcher, cells, self.faint_peak
-            )
-        return pixel_cues(prepared.rgb, prepared.maps, cells)
-
-    def _score(self, prepared: PreparedExample, matcher: Matcher, classifier: Classifier) -> None:
-        plain = classifier(self._cues(prepared, matcher)).reshape(prepared.mask.shape)
-        scene = Scene(Photo(prepared.rgb))
-        refined = resized(self._refiner(scene, resized(plain, scene.size)), scene.photo.size)
-        curves = [dice_curve(saliency, prepared.mask > 0.5) for saliency in (plain, refined)]
-        self.curves.append((prepared.name, np.stack(curves)))

@@ -9,12 +9,12 @@ from popout.features.maps import resized
 from popout.io.photo import Photo
 from popout.networks.dinov2_tensors import PATCH
 
-FEWEST_CELLS, MOST_CELLS = 24, 44
+FEWEST_CELLS, MOST_CELLS = 23, 44
 """Along the side of a square photo. `detail` can ask for any number in `DETAIL_RANGE`."""
 DETAIL_RANGE = (4, 128)
 SMALLEST_SIDE, USUAL_SIDE, LARGEST_SIDE = 64, 400, 2048
 PIXELS_PER_THICKNESS = 4
-MOST_PIXELS_PER_CELL = 23
+LEAST_PIXELS_PER_CELL, MOST_PIXELS_PER_CELL = 16, 23
 
 
 def thickness(mask: BoolArray) -> float:
@@ -43,7 +43,9 @@ class Layout:
     def suited_to(cls, thicknesses: FloatArray, sides: FloatArray, detail: int | None) -> "Layout":
         """Cells about as wide as the subject, if the photos have the pixels for that."""
         thin, native = float(np.median(thicknesses)), float(np.median(sides))
-        suited = np.clip(round(min(1 / thin, native / PATCH)), FEWEST_CELLS, MOST_CELLS)
+        suited = np.clip(
+            round(min(1 / thin, native / LEAST_PIXELS_PER_CELL)), FEWEST_CELLS, MOST_CELLS
+        )
         cells = int(detail or suited)
         resolving = min(PIXELS_PER_THICKNESS / thin, MOST_PIXELS_PER_CELL * cells)
         wanted = max(USUAL_SIDE, PATCH * cells, resolving)

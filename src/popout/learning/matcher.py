@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popout.arrays import FloatArray
+from popout.features.odds import gaussian
 from popout.features.pairwise import squared_distances
 from popout.learning.sample import FOLDS, Sample
 from popout.learning.views import View
 
-PROTOTYPES = 1536
-SHARPNESS = 1.0
+PROTOTYPES = 1024
+COMPONENTS = 256
+POWER_ITERATIONS = 2
 RIDGE = 2.0
-ROWS_AT_ONCE = 2048
-SUBJECT_SHARE = 0.15
+ROWS_AT_ONCE = 2560
+SUBJECT_SHARE, SMALLEST_SHARE = 0.15, 0.01
 HEAVIEST = 50
 FAINT_SHARE = 0.35
 
@@ -23,18 +25,20 @@ FAINT_SHARE = 0.35
 class Matcher:
     """A window's mask is the sum of the prototypes' masks, each times its likeness to it."""
 
-    scales: FloatArray
-    prototypes: NDArray[np.float16]
+    projection: FloatArray
+    """From descriptors to the points that are compared."""
+    prototypes: FloatArray
+    """Their points."""
     masks: FloatArray
 
-    def likeness(self, descriptors: NDArray[np.float16]) -> FloatArray:
-        distances = squared_distances(descriptors * self.scales, self.prototypes * self.scales)
-        return np.exp(-distances.clip(0, 30))
+    def points(self, descriptors: NDArray[np.floating]) -> FloatArray:
+        return descriptors.astype(np.float32, copy=False) @ self.projection
 
-    def soft_masks(self, descriptors: NDArray[np.float16]) -> FloatArray:
-        return np.vstack(
-            [self.likeness(descriptors[rows]) @ self.masks for rows in _chunks(descriptors)]
-        )
+    def likeness(self, points: FloatArray) -> FloatArray:
+        return gaussian(squared_distances(points, self.prototypes), 0.5**0.5)
+
+    def soft_masks(self, points: FloatArray) -> FloatArray:
+        return np.vstack([self.likeness(points[rows]) @ self.masks for rows in _chunks(points)])
 
 
 def _chunks(rows: NDArray[np.generic]) -> list[slice]:
@@ -46,7 +50,9 @@ def window_sample(views: list[View], mask: FloatArray, fold: int) -> Sample:
     pieces = np.vstack([view.pieces(mask) for view in views])
     on_subject = pieces.max(axis=1) > 1e-3
     boost = np.clip(SUBJECT_SHARE / max(on_subject.mean(), 1e-9), 1, HEAVIEST)
-    weights = np.where(on_subject, boost, 1).astype(np.float32)
+    # Each wrong pixel costs an example with a small subject more of its Dice.
+    example_weight = (SUBJECT_SHARE / max(float(mask.mean()), SMALLEST_SHARE)) ** 0.5
+    weights = (np.where(on_subject, boost, 1) * example_weight).astype(np.float32)
     return Sample.of_example(np.vstack([view.descriptors for view in views]), pieces, weights, fold)
 
 
@@ -54,6 +60,19 @@ def faint_peak(windows: Sample) -> float:
     """The peak below which a transferred map shows nothing, judging by the true masks."""
     peaks = windows.targets.max(axis=1).astype(np.float32)
     return FAINT_SHARE * float(np.quantile(peaks[peaks >= peaks.max() / 100], 0.75)) + 1e-4
+
+
+def _projection(descriptors: FloatArray, random: np.random.Generator) -> FloatArray:
+    """Onto about the leading principal components, scaled so that the points' variance is 1."""
+    spread = descriptors.std(axis=0)
+    # Half-way to equal variances: no feature drowns the rest, and dead ones stay quiet.
+    scales = 1 / np.sqrt(spread + spread.mean() / 10 + 1e-6)
+    rows = (descriptors - descriptors.mean(axis=0)) * scales
+    axes = random.standard_normal((len(scales), COMPONENTS), np.float32)
+    for _ in range(POWER_ITERATIONS):
+        axes = np.linalg.qr(rows.T @ (rows @ axes)).Q
+    variance = (rows @ axes).var(axis=0).sum()
+    return (scales[:, None] * axes / np.sqrt(variance + 1e-6)).astype(np.float32)
 
 
 class MatcherFit:
@@ -64,32 +83,43 @@ class MatcherFit:
 
     def __init__(self, windows: Sample, random: np.random.Generator) -> None:
         chosen = windows.thinned(PROTOTYPES, random)
-        spread = chosen.inputs.astype(np.float32).std(axis=0)
-        # Half-way to equal variances: no feature drowns the rest, and dead ones stay quiet.
-        scales = 1 / np.sqrt(spread + spread.mean() / 10 + 1e-6)
-        scales *= np.sqrt(SHARPNESS / (np.sum((spread * scales) ** 2) + 1e-6))
+        descriptors = chosen.inputs.astype(np.float32)
+        projection = _projection(descriptors, random)
         masks = np.zeros(chosen.targets.shape, np.float32)
-        self._blank = Matcher(scales, chosen.inputs, masks)
+        self._blank = blank = Matcher(projection, descriptors @ projection, masks)
         self._folds = chosen.folds
-        self._penalty = RIDGE * self._blank.likeness(chosen.inputs) + 0.01 * np.eye(len(chosen))
-        self._grams = np.zeros((FOLDS, *self._penalty.shape))
+        penalty = RIDGE * blank.likeness(blank.prototypes) + 0.01 * np.eye(len(chosen))
+        self._grams = np.zeros((FOLDS, *penalty.shape))
         self._moments = np.zeros((FOLDS, *masks.shape))
+        self._matchers: dict[int | None, Matcher] = {}
         for fold in range(FOLDS):
             members = np.flatnonzero(windows.folds == fold)
             for chunk in _chunks(members):
                 rows = members[chunk]
-                root = np.sqrt(windows.weights[rows, None])
-                likeness = self._blank.likeness(windows.inputs[rows]) * root
+                weights = windows.weights[rows]
+                likeness = blank.likeness(blank.points(windows.inputs[rows]))
+                self._moments[fold] += likeness.T @ (windows.targets[rows] * weights[:, None])
                 # Products about the mean lose far less to float32's rounding.
-                mean = (likeness * root).sum(axis=0) / np.sum(root**2)
-                centred = likeness - root * mean
-                self._grams[fold] += centred.T @ centred
-                self._grams[fold] += np.outer(mean.astype(float), mean) * np.sum(root**2)
-                self._moments[fold] += likeness.T @ (windows.targets[rows] * root)
+                mean = weights @ likeness / weights.sum()
+                likeness -= mean
+                likeness *= np.sqrt(weights[:, None])
+                self._grams[fold] += likeness.T @ likeness
+                self._grams[fold] += np.outer(mean.astype(float) * weights.sum(), mean)
+        self._system = self._grams.sum(axis=0) + penalty
 
     def matcher(self, without_fold: int | None = None) -> Matcher:
-        used, usable = np.arange(FOLDS) != without_fold, self._folds != without_fold
-        system = (self._grams[used].sum(axis=0) + self._penalty)[np.ix_(usable, usable)]
-        masks = np.zeros_like(self._blank.masks)
-        masks[usable] = np.linalg.solve(system, self._moments[used].sum(axis=0)[usable])
-        return replace(self._blank, masks=masks)
+        if without_fold not in self._matchers:
+            left_out, usable = np.arange(FOLDS) == without_fold, self._folds != without_fold
+            system = (self._system - self._grams[left_out].sum(axis=0))[np.ix_(usable, usable)]
+            masks = np.zeros_like(self._blank.masks)
+            masks[usable] = np.linalg.solve(system, self._moments[~left_out].sum(axis=0)[usable])
+            self._matchers[without_fold] = replace(self._blank, masks=masks)
+        return self._matchers[without_fold]
+
+    def held_out_gain(self) -> float:
+        """How much less the squared error of held-out windows is than that of empty masks."""
+        held_out = (self.matcher(fold).masks for fold in range(FOLDS))
+        return sum(
+            float(np.sum(masks * (2 * moments - gram @ masks)))
+            for masks, moments, gram in zip(held_out, self._moments, self._grams, strict=True)
+        )

@@ -3,27 +3,23 @@
 import os
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from popout.arrays import FloatArray
-from popout.detectors.base import Prior
 from popout.errors import ModelError, PopoutError, SettingError
 from popout.learning import model_file
 from popout.learning.classifier import Classifier
-from popout.learning.cues import pixel_cues, transferred
 from popout.learning.descriptors import DESCRIPTORS, Assets, Descriptor
 from popout.learning.examples import LabelSummary
 from popout.learning.layout import Layout
 from popout.learning.matcher import Matcher
 from popout.learning.sample import Sample
-from popout.learning.validation import Calibration, Choice
+from popout.learning.validation import Choice
 from popout.learning.views import views_of
 from popout.locked_cache import locked_cache
 from popout.networks.hardware import Hardware
-from popout.scene import Scene
 from popout.storage.local import LocalPath
 
 _PARTS = ("matcher", "classifier", "windows", "pixels")
@@ -70,6 +66,8 @@ class Model:
     examples_with_subject: int
     scores: tuple[tuple[str, float], ...]
     layout: Layout
+    views: int
+    """How many ways a photo is seen in detection."""
     faint_peak: float
     assets: Assets
     matcher: Matcher
@@ -87,24 +85,16 @@ class Model:
         return float(np.mean([dice for _, dice in self.scores])) if self.scores else None
 
     @property
-    def choice(self) -> Choice:
+    def _choice(self) -> Choice:
         return Choice.best_for(self.dice_sums, self.validated)
 
     @property
     def refines(self) -> bool:
-        return self.choice.refines
+        return self._choice.refines
 
     @property
     def threshold(self) -> float:
-        return self.choice.threshold(self.refines)
-
-    @cached_property
-    def calibration(self) -> Calibration:
-        """What turns a map into `Subject.confidence`."""
-        choice = self.choice
-        dice = choice.dice(self.dice_sums) / self.validated if self.validated else None
-        probabilities = self.classifier(self.pixels.inputs.T.astype(np.float32))
-        return Calibration.of(self.pixels, probabilities, choice.threshold(False), dice)
+        return self._choice.threshold(self.refines)
 
     def __repr__(self) -> str:
         dice = "not validated" if self.dice is None else f"Dice {self.dice:.3f}"
@@ -169,18 +159,6 @@ class Model:
         file = LocalPath(path)
         return _read(file, (file.identity(), file.stamp()))
 
-    def prior(self, hardware: Hardware) -> Prior:
-        """Get ready to run, as a detector's `load` does."""
-        descriptor = running_descriptor(self, hardware)
-
-        def saliency(scene: Scene) -> FloatArray:
-            rgb = self.layout.working_picture(scene.photo)
-            views = views_of(rgb, descriptor, self.layout.cells)
-            maps = transferred(rgb, views, self.matcher, self.layout.cells, self.faint_peak)
-            return self.classifier(pixel_cues(rgb, maps, self.layout.cells)).reshape(rgb.shape[:2])
-
-        return saliency
-
 
 ModelSource = Model | str | os.PathLike[str]
 
@@ -212,9 +190,8 @@ def running_descriptor(model: Model, hardware: Hardware) -> Descriptor:
     """The model's own descriptor, tried on a small picture so that it cannot fail on a photo."""
     try:
         descriptor = DESCRIPTORS[model.descriptor](model.assets, hardware)
-        model.matcher.soft_masks(
-            descriptor(np.zeros((32, 32, 3), np.uint8), 4)[1].astype(np.float16)
-        )
+        (view,) = views_of(np.zeros((32, 32, 3), np.uint8), descriptor, cells=2, count=1)
+        model.matcher.points(view.descriptors)
     except PopoutError:
         raise
     except Exception as error:  # ONNX Runtime's errors share no base class.

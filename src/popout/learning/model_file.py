@@ -17,9 +17,11 @@ from popout.learning.descriptors import DESCRIPTORS
 from popout.learning.layout import DETAIL_RANGE, LARGEST_SIDE, SMALLEST_SIDE
 from popout.learning.sample import FOLDS
 from popout.learning.validation import THRESHOLDS
+from popout.learning.views import VIEWS, view_count
+from popout.networks.dinov2_tensors import TAPPED_LAYERS
 from popout.storage.writing import write_named_file
 
-VERSION = 1
+VERSION = 2
 KEY = "popout"
 RELEASED_GRAPHS = {"84f969db36ea055932ea91b83642bf067f9009240b7f99afab1fccf0e835b4f1"}
 """SHA-256 of each `compact` backbone ever shipped. Any other ONNX graph might loop, fill the memory
@@ -46,13 +48,14 @@ FACTS: dict[str, Callable[[Any], bool]] = {
     "validated": _number(int, 0),
     "scores": lambda value: isinstance(value, list) and all(map(_is_score, value)),
     "cells": _number(int, *DETAIL_RANGE),
+    "views": _number(int, 1, len(VIEWS)),
     "side": _number(int, SMALLEST_SIDE, LARGEST_SIDE),
     "faint_peak": _number(float, 1e-6, 1),
 }
 # A word is a length that must be the same wherever it appears.
 _ARRAYS: dict[str, tuple[str | int, ...]] = {
-    "matcher.scales": ("float32", "length"),
-    "matcher.prototypes": ("float16", "prototypes", "length"),
+    "matcher.projection": ("float32", "length", "components"),
+    "matcher.prototypes": ("float32", "prototypes", "components"),
     "matcher.masks": ("float32", "prototypes", "mask"),
     "classifier.hidden_weights": ("float32", CUES, "hidden"),
     "classifier.hidden_biases": ("float32", "hidden"),
@@ -69,14 +72,26 @@ _ARRAYS: dict[str, tuple[str | int, ...]] = {
     "validation.dice_sums": ("float32", 2, len(THRESHOLDS)),
 }
 _ASSETS: dict[str, dict[str, tuple[str | int, ...]]] = {
-    "dinov2": {"assets.weights_sha256": ("uint8", 32)},
+    "dinov2": {
+        "assets.weights_sha256": ("uint8", 32),
+        "assets.layers": ("uint8", "layers"),
+        "assets.context": ("uint8", 1),
+    },
     "compact": {"assets.graph": ("uint8", "graph")},
     "gist": {"assets.levels": ("float32", 4, "bins"), "assets.evidence": ("float32", 4, "bins")},
 }
+_LONGEST_DESCRIPTOR = 4096
 # Detection needs far more memory for each of these than the file does.
-_LONGEST = {"hidden": 256, "length": 4096, "prototypes": 8192}
+_LONGEST = {
+    "hidden": 256,
+    "length": _LONGEST_DESCRIPTOR,
+    "components": _LONGEST_DESCRIPTOR,
+    "prototypes": 8192,
+    "layers": len(TAPPED_LAYERS),
+}
 # Far above what learning gives, and low enough that no product overflows float32.
-_LARGEST_VALUE = 1e9
+_LARGEST_VALUE, _LARGEST_PROJECTION = 1e9, 1e7
+_CUES_IN_VERSION_1, _CELLS_IN_VERSION_1 = 25, 1800
 _STORED_TYPES = {"F16", "F32", "U8"}
 
 
@@ -126,8 +141,10 @@ def _checked(path: Path) -> tuple[dict[str, Any], Arrays]:
             raise ValueError("an array has a type that NumPy may lack")
         arrays = {name: file.get_tensor(name) for name in names}
     facts = header["facts"]
-    if header["version"] != VERSION or header["sha256"] != _checksum(facts, arrays):
+    if header["version"] not in (1, VERSION) or header["sha256"] != _checksum(facts, arrays):
         raise ModelError(f"{path}: damaged: its contents do not match their checksum")
+    if header["version"] == 1:
+        facts, arrays = _from_version_1(facts, arrays)
     faults = [name for name, valid in FACTS.items() if not valid(facts[name])]
     for name in faults or _faulty_arrays(facts["descriptor"], arrays):
         raise ModelError(f"{path}: damaged: {name!r} is not valid")
@@ -135,6 +152,28 @@ def _checked(path: Path) -> tuple[dict[str, Any], Arrays]:
     if graph is not None and hashlib.sha256(graph.tobytes()).hexdigest() not in RELEASED_GRAPHS:
         raise ModelError(f"{path}: its backbone is unknown; if a newer popout made it, upgrade")
     return {name: facts[name] for name in FACTS}, arrays
+
+
+def _from_version_1(facts: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
+    """The same model in today's terms, so that it gives the same maps and can be extended."""
+    scales, prototypes = arrays.pop("matcher.scales"), arrays["matcher.prototypes"]
+    if scales.shape != prototypes.shape[1:] or scales.size > _LONGEST_DESCRIPTOR:
+        raise ValueError("the scales are not those of the prototypes")
+    added = (0, CUES - _CUES_IN_VERSION_1)
+    with np.errstate(all="ignore"):  # The checks that follow find what is not finite.
+        arrays |= {
+            "matcher.projection": np.diag(scales),
+            "matcher.prototypes": prototypes * scales,
+            "classifier.hidden_weights": np.pad(
+                arrays["classifier.hidden_weights"], (added, (0, 0))
+            ),
+            "pixels.inputs": np.pad(arrays["pixels.inputs"], ((0, 0), added)),
+        }
+    if facts["descriptor"] == "dinov2":
+        arrays["assets.layers"] = np.array([9, 12], np.uint8)
+        arrays["assets.context"] = np.zeros(1, np.uint8)
+    views = view_count(facts["cells"], _CELLS_IN_VERSION_1) if FACTS["cells"](facts["cells"]) else 1
+    return facts | {"views": views}, arrays
 
 
 def _faulty_arrays(descriptor: str, arrays: Arrays) -> list[str]:
@@ -160,5 +199,7 @@ def _has_valid_values(name: str, array: NDArray[Any]) -> bool:
     low, high = float(array.min()), float(array.max())
     if name.endswith(".folds"):
         return high < FOLDS
-    least = 0 if name.endswith(".weights") else -_LARGEST_VALUE
-    return least < low and high < _LARGEST_VALUE
+    if name == "assets.layers":
+        return bool(np.isin(array, TAPPED_LAYERS).all())
+    largest = _LARGEST_PROJECTION if name == "matcher.projection" else _LARGEST_VALUE
+    return (0 if name.endswith(".weights") else -largest) < low and high < largest

@@ -26,10 +26,14 @@ class Sample:
         cls, inputs: NDArray[np.floating], targets: FloatArray, weights: FloatArray, fold: int
     ) -> "Sample":
         folds = np.full(len(inputs), fold, np.uint8)
-        return cls(inputs.astype(np.float16), targets.astype(np.float16), weights, folds)
+        return cls(
+            inputs.astype(np.float16, copy=False), targets.astype(np.float16), weights, folds
+        )
 
     @classmethod
     def joined(cls, samples: Sequence["Sample"]) -> "Sample":
+        if len(samples) == 1:
+            return samples[0]
         return cls(*map(np.concatenate, zip(*(vars(s).values() for s in samples), strict=True)))
 
     def __len__(self) -> int:
@@ -37,6 +41,9 @@ class Sample:
 
     def rows(self, chosen: NDArray[Any]) -> "Sample":
         return Sample(*(array[chosen] for array in vars(self).values()))
+
+    def narrowed(self, columns: slice) -> "Sample":
+        return replace(self, inputs=self.inputs[:, columns])
 
     def thinned(self, limit: int, random: np.random.Generator) -> "Sample":
         """At most `limit` rows, by priority sampling: weighted sums keep their expected values."""

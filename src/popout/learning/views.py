@@ -1,6 +1,6 @@
 """A photo seen several ways. In learning they multiply the examples; in detection they vote."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from popout.transfer.windows import IntegralImage, placed_mean
 
 # The share of the full grid's cells, and the axes that are reversed.
 VIEWS = ((1.0, ()), (0.7, (1,)), (0.45, (0, 1)))
-CELLS_PER_PHOTO = 1800
 EPSILON = 0.01
 
 
@@ -26,8 +25,11 @@ class View:
 
     axes: tuple[int, ...]
     windows: FloatArray
-    descriptors: NDArray[np.float16]
+    descriptors: NDArray[np.floating]
     mask_side: int
+
+    def narrowed(self, columns: slice) -> "View":
+        return replace(self, descriptors=self.descriptors[:, columns])
 
     def pieces(self, mask: FloatArray) -> FloatArray:
         """Each window's piece of an unflipped map, as a row."""
@@ -45,12 +47,15 @@ class View:
         return _flipped(placed_mean(masks, self.windows, size, EPSILON), self.axes)
 
 
-def views_of(rgb: UInt8Array, descriptor: Descriptor, cells: int) -> list[View]:
-    """The finest view, and as many of the others as `CELLS_PER_PHOTO` allows."""
-    views, spent = [], 0.0
-    for share, axes in VIEWS:
-        spent += share * cells**2
-        if spent <= CELLS_PER_PHOTO or share == 1:
-            windows, descriptors = descriptor(_flipped(rgb, axes), share * cells**2)
-            views.append(View(axes, windows, descriptors.astype(np.float16), descriptor.mask_side))
+def view_count(cells: int, allowed_cells: float) -> int:
+    """The finest view, and as many of the others as fit."""
+    spent = np.cumsum([share * cells**2 for share, _ in VIEWS])
+    return max(1, int(np.count_nonzero(spent <= allowed_cells)))
+
+
+def views_of(rgb: UInt8Array, descriptor: Descriptor, cells: int, count: int) -> list[View]:
+    views = []
+    for share, axes in VIEWS[:count]:
+        windows, descriptors = descriptor(_flipped(rgb, axes), share * cells**2)
+        views.append(View(axes, windows, descriptors, descriptor.mask_side))
     return views

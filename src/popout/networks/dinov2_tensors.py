@@ -11,6 +11,7 @@ from popout.networks.runtime import Tensors
 PATCH = 14
 WIDTH = 384
 LAYERS = 12
+TAPPED_LAYERS = (3, 6, 9, 12)
 
 
 def graph_tensors(published: Published, *, int8: bool) -> Tensors:

@@ -47,7 +47,7 @@ def is_popouts(content: Json) -> bool:
 def read(file: Path, name: PurePosixPath, content: Json) -> Iterator[Annotation]:
     """`name` is the file's path within the folder that the user named."""
     names = {str(each["id"]): str(each["name"]) for each in content.get("categories", ())}
-    instances = defaultdict(list)
+    instances: dict[str, list[Instance]] = defaultdict(list)
     for entry in content["annotations"]:
         if "segments_info" in entry:
             raise InputError("is a panoptic export; give the folder of its PNG masks instead")

@@ -67,4 +67,4 @@ def _shape(shape: Mapping[str, Any]) -> Shape | Literal["line"]:
 
 def _from_picture(content: bytes, corner: Points, size: Size) -> Patch:
     values = decode(NamedBytes.of("a mask in it", content)).values
-    return Patch(int(corner[0]), int(corner[1]), np.atleast_3d(values).any(axis=2))
+    return Patch(int(corner[0]), int(corner[1]), np.atleast_3d(values).max(axis=2) > 0)
