@@ -15,8 +15,6 @@ from popout.outputs.geometry import Aspect, Box, aspect_ratio, holds, largest_si
 
 # Lanczos is as sharp from this many times the size that it makes as from the whole photo.
 _OVERSAMPLING = 2
-# From this many times it differs by less than JPEG's own loss, which is not worth decoding again.
-_LEAST_OVERSAMPLING = 1.15
 # Decoding at a smaller scale averages blocks of pixels. This filter undoes the blur of that.
 _UNBLUR = np.array([-0.045, 1.09, -0.045], np.float32)
 # Padding to an extreme aspect makes no picture larger than this, or than the photo.
@@ -46,11 +44,9 @@ def cropped(
             yield (shrunk_by(1) if len(windows) > 1 else photo).part(box).image()
             continue
         spare = min(box.size[0] / target[0], box.size[1] / target[1])
+        # A preview of the target's size errs less than JPEG does, so it saves decoding again.
         pixels = photo.preview()
-        if (
-            pixels.size != photo.size
-            and spare * pixels.size[0] / photo.size[0] < _LEAST_OVERSAMPLING
-        ):
+        if pixels.size != photo.size and spare * pixels.size[0] < photo.size[0]:
             pixels = shrunk_by(max(1, int(spare / _OVERSAMPLING)))
         if pad is not None and padded:
             yield _padded(pixels, photo.size, box, target, pad)

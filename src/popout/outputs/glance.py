@@ -30,7 +30,7 @@ SIDE = 143
 _CLOSER_SIDE = 224
 # A window loses little by making room for a face that may not be one.
 _WORTH_ROOM = 0.15
-_LEAST_CLEAR_SHARE = 0.2
+_LEAST_CLEAR_SHARE = 0.1
 _MAP_ENLARGEMENT = 4
 
 Glance = Callable[[Photo], tuple[Segmentation, FaceFinder] | None]
