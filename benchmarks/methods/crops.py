@@ -4,6 +4,7 @@ Run: python -m benchmarks.methods.crops
 """
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,12 +14,13 @@ from benchmarks.markdown import print_table
 from popout.arrays import BoolArray
 from popout.io.masks import read_mask
 from popout.outputs.confidence import DOUBTFUL_BELOW
-from popout.outputs.geometry import Box, bounds
+from popout.outputs.geometry import Box, aspect_ratio, bounds, iou
 from popout.tasks import Crop
 
 ASPECTS = ("9:16", "1:1", "16:9")
 # The top counts as kept if no more than this share of the object's height is cut from it.
 TOP_SLACK = 0.02
+LEAST_IOU = 0.7
 
 
 def best_box(mask: BoolArray, width: int, height: int) -> Box:
@@ -34,16 +36,24 @@ def central_box(mask: BoolArray, width: int, height: int) -> Box:
     return Box(left, top, left + width, top + height)
 
 
+def is_misplaced(subject: popout.Subject, mask: BoolArray) -> bool:
+    """Whether the true mask, with the same faces, would give quite another window."""
+    layout = replace(subject._sketch()._layout(True), mask=mask, weights=mask.astype(np.float32))
+    right = layout.largest_window(aspect_ratio(ASPECTS[0]), favour_top=True)
+    return iou(right, subject.crop_box(ASPECTS[0])) < LEAST_IOU
+
+
 def main() -> None:
     arguments = parser_with_set(__doc__).parse_args()
     pipeline = popout.Pipeline(arguments.method)
-    confidences = []
+    misplaced = defaultdict(list)
     kept, tops = defaultdict(list), defaultdict(list)
     for photo, mask_path in labelled(arguments):
         subject = pipeline(photo)
         mask = read_mask(mask_path, subject.photo.size)
         outline = bounds(mask)
-        confidences.append(Crop(aspects=ASPECTS[:1]).confidence(subject))
+        doubtful = Crop(aspects=ASPECTS[:1]).confidence(subject) < DOUBTFUL_BELOW
+        misplaced["Doubtful" if doubtful else "Others"].append(is_misplaced(subject, mask))
         for aspect in ASPECTS:
             ours = subject.crop_box(aspect)
             rivals = {
@@ -62,15 +72,9 @@ def main() -> None:
             for key, shares in kept.items()
         ),
     )
-    shortfall = np.subtract(kept[ASPECTS[0], "most pixels possible"], kept[ASPECTS[0], "popout"])
-    doubtful = np.less(confidences, DOUBTFUL_BELOW)
     print_table(
-        [f"Windows of {ASPECTS[0]}", "Photos", "Kept less than the most possible, by"],
-        (
-            [name, among.sum(), f"{shortfall[among].mean():.1%}"]
-            for name, among in (("Doubtful", doubtful), ("Others", ~doubtful))
-            if among.any()
-        ),
+        [f"Windows of {ASPECTS[0]}", "Photos", "Misplaced"],
+        ([name, len(each), sum(each)] for name, each in misplaced.items()),
     )
 
 
