@@ -31,6 +31,11 @@ def disputed_share(rgb: UInt8Array, hardware: Hardware, centred: FloatArray) -> 
     box = bounds(first > CLEAR).grown(MARGIN, size).grown(8, size)
     first = first[box.window]
     second = sigmoid(resized(fast_viewer(hardware).mirrored(rgb[box.window], CELLS), box.size))
+    return dispute(first, second)
+
+
+def dispute(first: FloatArray, second: FloatArray) -> float:
+    """The area on which two maps do not clearly agree, as a share of the first one's subject."""
     disputed = (np.maximum(first, second) > CLEAR) & (np.minimum(first, second) < SOLID)
     parts = cv2.morphologyEx(disputed.view(np.uint8), cv2.MORPH_OPEN, _WIDER_THAN_AN_EDGE)
     return cv2.countNonZero(parts) / max(1, int(np.count_nonzero(first > 0.5)))

@@ -20,8 +20,8 @@ _LEAST_PAN, _CLEAR_PAN = 0.3, 1.0
 # The share of each running mean that comes from the latest frame.
 _SPEED_RATE, _PAN_RATE = 0.3, 0.15
 # The subject moves clearly if it is this many times as fast as the background's own stir.
-_CLEARLY = 4
-# The subject's speed is that of this percentile of it, before a still camera and a panning one.
+_CLEARLY = 8
+# The subject's speed is that of this percentile of it, with no trust in motion and with all.
 _PERCENTILES = (70, 92)
 _MOST_LOG_RATIO = 1.5
 
@@ -113,10 +113,11 @@ class Movement:
         """From 0 to 1. A shaking hand goes nowhere, and so does not count."""
         return float(np.interp(np.hypot(*self._pan), (_LEAST_PAN, _CLEAR_PAN), (0, 1)))
 
-    def log_ratio(self, flow: Flow, subject: BoolArray) -> FloatArray:
+    def log_ratio(self, flow: Flow, subject: BoolArray, trust: float) -> FloatArray:
         """Above 0 for what moves as the subject does, and below for what stays with the background.
 
-        It is 0 everywhere unless much of the subject clearly moves.
+        It is 0 everywhere unless much of the subject clearly moves. With more `trust`, from 0 to 1,
+        a smaller part will do.
         """
         unit = np.float32((subject.size / WORKING_PIXELS) ** 0.5)
         camera = _camera_flow(flow.offsets, ~subject)
@@ -125,19 +126,21 @@ class Movement:
             magnitude(own[..., 0] / unit, own[..., 1] / unit),
             camera.mean(axis=(0, 1)) / unit,
         )
+        speeds += _NOISE
         if self._speeds is None:
             self._pan = pan / 2
         else:
-            speeds = self._speeds + np.float32(_SPEED_RATE) * (speeds - self._speeds)
+            # A geometric mean, or the ground that a fast subject has just left would seem to move.
+            speeds = self._speeds * (speeds / self._speeds) ** _SPEED_RATE
         self._speeds = speeds
         self._pan += _PAN_RATE * (pan - self._pan)
         samples, inside = speeds[::3, ::3], subject[::3, ::3]
         if inside.all() or not inside.any():
             return np.zeros_like(speeds)
-        stir = float(np.median(samples[~inside])) + _NOISE
-        percentile = np.interp(self.panning, (0, 1), _PERCENTILES)
+        stir = float(np.median(samples[~inside]))
+        percentile = np.interp(trust, (0, 1), _PERCENTILES)
         speed = max(float(np.percentile(samples[inside], percentile)), stir)
         clarity = min(float(np.log(speed / stir) / np.log(_CLEARLY)), 1)
-        between = (2 * stir * (speed + stir)) ** 0.5
-        ratio = np.log((speeds + stir) / between)
+        between = (2 * stir * speed) ** 0.5
+        ratio = np.log((speeds + stir / 2) / between)
         return clarity * ratio.clip(-_MOST_LOG_RATIO, _MOST_LOG_RATIO)

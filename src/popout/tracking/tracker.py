@@ -13,8 +13,10 @@ from popout.outputs.faces import FaceFinder
 from popout.pipeline import Pipeline
 from popout.result import Subject
 from popout.scene import Scene
-from popout.tracking.following import BLENDS, STEADYING, Chosen, Follower, Salient
+from popout.tracking.chosen import Chosen
+from popout.tracking.follower import Follower
 from popout.tracking.motion import Flow
+from popout.tracking.salient import BLENDS, STEADYING, Salient
 from popout.tracking.shots import CutFinder
 from popout.tracking.steadying import KeptMatte, SteadyMatting
 
