@@ -14,8 +14,6 @@ from popout.tracking.follower import (
     SURE,
     Follower,
     Weights,
-    distances_from,
-    extent,
     log_odds_of,
     overlap,
     without_specks,
@@ -72,6 +70,10 @@ def _as_far_as_it_agrees(saliency: FloatArray, expected: BoolArray) -> FloatArra
     return precision**2 * saliency.clip(0, SURE) + recall**2 * saliency.clip(-SURE, 0)
 
 
+def _distances_from(mask: BoolArray) -> FloatArray:
+    return np.asarray(cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3), np.float32)
+
+
 def _broad(mask: BoolArray, subject: BoolArray) -> BoolArray:
     labels, areas, _ = pieces(cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, disc(2)) > 0)
     return (areas > LEAST_AREA * np.count_nonzero(subject))[labels]
@@ -101,12 +103,12 @@ class _Neighbours:
         ours, theirs = (np.bincount(labels[one], minlength=len(areas)) for one in (expected, known))
         claimed = known
         if not hidden:
-            to_subject = distances_from(expected)
+            to_subject = _distances_from(expected)
             strange = np.ones(len(areas), bool)
-            strange[labels[to_subject <= REACH * extent(expected)]] = False
+            strange[labels[to_subject <= REACH * np.count_nonzero(expected) ** 0.5]] = False
             claimed = (strange | (ours < SHARED * theirs))[labels]
             if known.any():
-                claimed |= (theirs > SHARED * ours)[labels] & (distances_from(known) < to_subject)
+                claimed |= (theirs > SHARED * ours)[labels] & (_distances_from(known) < to_subject)
         claimed = claimed & found
         self._map[box.window] = _broad(claimed | (known & ~found), expected) * np.uint8(255)
         return claimed

@@ -6,7 +6,6 @@ The subclasses' weights were chosen on the training clips of DAVIS 2016.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from popout.arrays import BoolArray, FloatArray
@@ -128,12 +127,3 @@ def without_specks(log_odds: FloatArray) -> BoolArray:
 def overlap(mask: BoolArray, other: BoolArray) -> float:
     """The share of a mask that lies in the other."""
     return float(np.count_nonzero(mask & other) + 1) / float(np.count_nonzero(mask) + 1)
-
-
-def distances_from(mask: BoolArray) -> FloatArray:
-    return np.asarray(cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3), np.float32)
-
-
-def extent(mask: BoolArray) -> float:
-    """The side of a square of its area, and at least 1."""
-    return float(max(1, int(np.count_nonzero(mask))) ** 0.5)

@@ -16,7 +16,7 @@ from popout.outputs.window import TIGHT_MARGIN, WindowChoice
 from popout.result import Subject
 from popout.tracking.camera import Series, Zone, camera_path
 
-SECONDS_BETWEEN_LOOKS = 0.16
+SECONDS_BETWEEN_LOOKS = 0.19
 # A frame that is shown for longer gives the window no more time to move.
 LONGEST_FRAME = 1.0
 PROFILE_BINS = 128
@@ -72,7 +72,7 @@ class _Shot:
 class Reframer:
     """`add` each frame's subject in order, and then ask for the `boxes` of any crop.
 
-    It keeps a few hundred bytes of about six frames a second, and the time of the others.
+    It keeps a few hundred bytes of about five frames a second, and the time of the others.
     """
 
     def __init__(self) -> None:
@@ -148,19 +148,21 @@ class Reframer:
                     for look, window in zip(looks, windows, strict=True)
                 ]
             )
-            by_kind = [Zone(*zone) for zone in zones.transpose(1, 2, 0)]
+            by_kind = [Zone(*zone) for zone in _without_blips(zones).transpose(1, 2, 0)]
             starts.append(camera_path(times, seen, by_kind, length - side))
         return [
             Box(left, top, left + size[0], top + size[1]) for left, top in zip(*starts, strict=True)
         ]
 
 
+def _without_blips(values: Series) -> Series:
+    """The median of each look and its two neighbours, so that no single mistake counts."""
+    padded = np.concatenate([values[:1], values, values[-1:]])
+    return np.asarray(np.median([padded[:-2], values, padded[2:]], axis=0))
+
+
 def _ample_size(windows: Sequence[Box]) -> Size:
-    """Large enough for all of a shot's windows but one that is larger than both its neighbours."""
-    sizes = np.array([window.size for window in windows])
-    if len(sizes) > 2:
-        sizes = np.median([sizes[:-2], sizes[1:-1], sizes[2:]], axis=0)
-    width, height = sizes.max(axis=0)
+    width, height = _without_blips(np.array([window.size for window in windows])).max(axis=0)
     return int(width), int(height)
 
 

@@ -8,14 +8,13 @@ import numpy as np
 from popout.arrays import BoolArray, FloatArray
 from popout.detail.agreement import dispute
 from popout.features.odds import sigmoid
+from popout.features.pieces import pieces
 from popout.networks.hardware import Hardware
 from popout.scene import Scene
 from popout.tracking.follower import (
     SURE,
     Follower,
     Weights,
-    distances_from,
-    extent,
     log_odds_of,
     overlap,
     without_specks,
@@ -50,8 +49,8 @@ LIKELY = 2
 # The weights of moving, of being still, and of being still for what both views are sure of. The
 # last two rise with the trust in motion: before a fixed camera, a clear subject may well sit still.
 MOVING, STILL, SURE_BUT_STILL = 0.5, (2.0, 4.0), (0.5, 7.0)
-# Stillness counts fully only this far from what moves, in sizes of that, or planted feet would go.
-NEAR, LEAST_OF_STILL = 0.6, 0.2
+# A still part, such as a planted foot, is forgiven if most of its salient piece moves.
+PARTLY_MOVING, MOSTLY_MOVING, FORGIVEN = 0.5, 0.8, 0.15
 # The share of the subject in dispute between the views, where doubt begins and where it is whole.
 DISPUTED, DOUBT_RATE = (0.08, 0.2), 0.15
 # A view that misses all of the subject counts this much against it.
@@ -112,7 +111,10 @@ class Salient(Follower):
         recalled = self._recalled(scene, flow, view, blend.earlier)
         # A clear newcomer is not kept out for having been background so far.
         recalled -= sure * (motion > -0.2) * (1 - self._doubt) * np.minimum(recalled, 0)
-        return seen + recalled + _of_motion(motion, expected, sure, trust) + blend.bias
+        still = _by(trust, STILL) * (1 - sure) + _by(trust, SURE_BUT_STILL) * sure
+        still *= _share_of_stillness(closer > 0, motion > 0)
+        moved = MOVING * np.maximum(motion, 0) + still * np.minimum(motion, 0)
+        return seen + recalled + moved + blend.bias
 
     def _doubt_in(self, view: View) -> float:
         if not self._blend.closer:
@@ -125,11 +127,8 @@ def _by(share: float, ends: tuple[float, float]) -> float:
     return ends[0] + share * (ends[1] - ends[0])
 
 
-def _of_motion(
-    motion: FloatArray, expected: BoolArray, sure: FloatArray, trust: float
-) -> FloatArray:
-    still = _by(trust, STILL) * (1 - sure) + _by(trust, SURE_BUT_STILL) * sure
-    moving = expected & (motion > 0)
-    near = NEAR * extent(moving)
-    still *= np.minimum(distances_from(moving).clip(0, near) / near + LEAST_OF_STILL, 1)
-    return MOVING * np.maximum(motion, 0) + still * np.minimum(motion, 0)
+def _share_of_stillness(salient: BoolArray, moving: BoolArray) -> FloatArray:
+    labels, areas, _ = pieces(salient)
+    shares = np.bincount(labels[salient & moving], minlength=len(areas)) / areas.clip(1)
+    by_piece = np.interp(shares, (PARTLY_MOVING, MOSTLY_MOVING), (1, FORGIVEN)).astype(np.float32)
+    return by_piece[labels]

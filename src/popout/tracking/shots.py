@@ -35,7 +35,7 @@ class CutFinder:
             for grey in (before.grey(), now.grey(), flow.carried(before.grey()))
         )
         match = _correlation(_texture(moved), _texture(later))
-        if self._flashes < LONGEST_FLASH and _is_flash(earlier, later, match):
+        if match < STEADY and self._flashes < LONGEST_FLASH and _is_flash(earlier, later, match):
             self._flashes += 1
             return "flash"
         # Within one place, only a sudden loss of the match is a cut: in a whip pan it fades.

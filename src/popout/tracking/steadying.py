@@ -14,6 +14,8 @@ from popout.tracking.motion import mismatch, sampled, sources_in
 
 # The share of the earlier matte, by the levels between a pixel's colour and its source's.
 _EARLIER_SHARE = 0.75 * gaussian(np.arange(256, dtype=np.float32) ** 2, 7)
+# Only an edge is steadied: farther from one, an earlier mistake would linger as a ghost.
+_REACH = np.ones((9, 9), np.uint8)
 # An eight-bit mixture would never quite arrive at clear or at opaque.
 _SETTLED = np.interp(np.arange(256), (3, 252), (0, 255)).round().astype(np.uint8)
 
@@ -39,12 +41,15 @@ class SteadyMatting:
         alpha = self.matting(photo, saliency)
         if self.earlier.made is not None and self.offsets is not None and alpha.any():
             rgb, earlier = self.earlier.made
-            box = bounds(alpha).grown("3%", photo.size)
+            box = bounds(alpha).grown(len(_REACH), photo.size)
             sources = sources_in(self.offsets, box, photo.size)
             share = np.asarray(
                 cv2.LUT(mismatch(rgb, sources, photo.rgb[box.window], 3), _EARLIER_SHARE)
             )
-            mixed = cv2.blendLinear(sampled(earlier, sources), alpha[box.window], share, 1 - share)
-            alpha[box.window] = cv2.LUT(mixed, _SETTLED)
+            own = alpha[box.window]
+            mixed = cv2.LUT(
+                cv2.blendLinear(sampled(earlier, sources), own, share, 1 - share), _SETTLED
+            )
+            own[:] = mixed.clip(cv2.erode(own, _REACH), cv2.dilate(own, _REACH))
         self.own.made = photo.rgb, alpha
         return alpha

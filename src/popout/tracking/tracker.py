@@ -20,7 +20,8 @@ from popout.tracking.salient import BLENDS, STEADYING, Salient
 from popout.tracking.shots import CutFinder
 from popout.tracking.steadying import KeptMatte, SteadyMatting
 
-ROUGH_PERIOD = 5
+# A rough tracker looks closely at one frame in so many, and only carries the map to the others.
+ROUGH_PERIOD = 6
 
 
 class Tracker:
@@ -56,19 +57,19 @@ class Tracker:
             return self._first(scene)
         if change == "flash":
             self._before = before
-            return self._subject(scene, self._follower, None, KeptMatte())
+            return self._subject(scene, self._follower, None)
         if scene.photo.is_cut_out and isinstance(self._follower, Salient):
             return self._first(scene)
         self._frames += 1
         self._follower.carry(flow)
         if not self._rough or self._frames % ROUGH_PERIOD == 1:
             self._follower.look(scene, flow)
-        return self._next(scene, self._follower, flow.offsets)
+        return self._subject(scene, self._follower, flow.offsets)
 
     def _detected(self, scene: Scene) -> Subject:
         return self._pipeline.subject(scene, self._pipeline.prior(scene))
 
-    def _shares(self, scene: Scene) -> FloatArray:
+    def _method_map(self, scene: Scene) -> FloatArray:
         return _shares(self._detected(scene), scene)
 
     def _first(self, scene: Scene, choose: Callable[[Subject], Subject] | None = None) -> Subject:
@@ -83,21 +84,13 @@ class Tracker:
             return chosen
         blend = BLENDS.get(pipeline.detector.name, STEADYING)
         self._follower = Salient(
-            scene, _shares(found, scene), self._shares, blend, pipeline.hardware
+            scene, _shares(found, scene), self._method_map, blend, pipeline.hardware
         )
-        return self._next(scene, self._follower, None)
+        return self._subject(scene, self._follower, None)
 
-    def _next(self, scene: Scene, follower: Follower, offsets: FloatArray | None) -> Subject:
-        own = KeptMatte()
-        subject = self._subject(scene, follower, offsets, own)
-        self._matte = own
-        return subject
-
-    def _subject(
-        self, scene: Scene, follower: Follower, offsets: FloatArray | None, own: KeptMatte
-    ) -> Subject:
-        hardware = self._pipeline.hardware
-        matting = SteadyMatting(DetailStage(hardware), own, self._matte, offsets)
+    def _subject(self, scene: Scene, follower: Follower, offsets: FloatArray | None) -> Subject:
+        hardware, earlier, self._matte = self._pipeline.hardware, self._matte, KeptMatte()
+        matting = SteadyMatting(DetailStage(hardware), self._matte, earlier, offsets)
         faces = FaceFinder(hardware, self._pipeline.trusts_mask or isinstance(follower, Chosen))
         return Subject(scene.photo, sigmoid(follower.log_odds), 0.5, matting, face_finder=faces)
 
