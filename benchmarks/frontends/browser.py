@@ -36,6 +36,7 @@ def settled(page: Page) -> None:
 def spot(page: Page, x: float, y: float) -> tuple[float, float]:
     """Where the window shows the middle of a pixel of the current photo."""
     width = int(page.locator("#size").inner_text().split()[0])
+    page.locator("#stage").scroll_into_view_if_needed()
     box = page.locator("#picture").bounding_box()
     assert box is not None
     scale = box["width"] / width

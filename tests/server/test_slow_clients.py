@@ -17,6 +17,7 @@ from fastapi import Response
 from popout.detectors.ft import FrequencyTuned
 from popout.errors import ModelError
 from popout.server import api
+from popout.tasks import pipeline_config
 from tests.server.test_guards import FORM, OPENING, answer_to, detect, noise, unfinished_upload
 
 ANSWER_BYTES = 20_000_000
@@ -103,7 +104,17 @@ def test_unread_answers_do_not_stay_in_memory(serve, large_answers):
         stack.callback(tracemalloc.stop)
         for _ in range(6):
             stack.enter_context(idle_reader(address))
-        assert tracemalloc.get_traced_memory()[0] < ANSWER_BYTES
+        # The thread that wrote the last answer to disk lets go of it a moment later.
+        pauses = (time.sleep(0.02) for _ in range(100))
+        assert any(tracemalloc.get_traced_memory()[0] < ANSWER_BYTES for _ in pauses)
+
+
+def test_a_reader_that_leaves_puts_nothing_in_the_log(serve, large_answers, caplog):
+    address = serve(jobs=1, queue=0)
+    with idle_reader(address):
+        pass
+    assert any(detect(address).is_success for _ in range(20))
+    assert caplog.text == ""
 
 
 def test_a_connection_with_no_whole_request_is_closed(address, monkeypatch):
@@ -127,6 +138,8 @@ def test_a_model_on_its_way_holds_no_worker_and_a_failure_is_not_kept(serve, mon
 
     with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
         patch.setattr(FrequencyTuned, "load", download)
+        # Another test may have loaded the method.
+        patch.setattr(pipeline_config, "_loaded", pipeline_config._loaded.__wrapped__)
         waiting = pool.submit(ask)
         assert started.wait(20)
         assert detect(address).status_code == 200

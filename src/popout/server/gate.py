@@ -86,6 +86,8 @@ class _Answer:
             for body in bodies:
                 while chunk := body.read(_CHUNK_BYTES):
                     await self.send({"type": "http.response.body", "body": chunk})
+                    # Lets uvicorn hear if the client has left, or each chunk would be a warning.
+                    await asyncio.sleep(0)
 
 
 async def _spooled(content: bytes) -> IO[bytes]:
