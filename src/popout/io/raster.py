@@ -85,6 +85,13 @@ def to_image(rgb: UInt8Array, alpha: UInt8Array | None) -> Image.Image:
     return _held_in(memory, Image.new(mode, (rgb.shape[1], rgb.shape[0]), None))
 
 
+def rgb_of(image: Image.Image) -> UInt8Array:
+    """As `np.array` of an RGB picture, which takes three times as long for a large one."""
+    memory = np.empty((image.height, image.width, 4), np.uint8)
+    _held_in(memory, Image.new("RGB", image.size, None)).paste(image)
+    return np.asarray(cv2.cvtColor(memory, cv2.COLOR_RGBA2RGB))
+
+
 def _held_in(memory: UInt8Array, image: Image.Image) -> Image.Image:
     """Gives an empty picture an array to keep its pixels in.
 
@@ -112,7 +119,7 @@ def _values(image: Image.Image, stored_as: str) -> tuple[NDArray[Any], bytes | N
         _check_finite(values)
         return values << 4 if "I;12" in stored_as else values, None
     image, profile = profiles.grey_or_rgb(image)
-    values = np.asarray(image)
+    values = rgb_of(image) if image.mode == "RGB" else np.asarray(image)
     if re.search(";16[BLN]", stored_as):
         # Pillow keeps the high byte of 16-bit colour. The type tells that it may be part-filled.
         values = values * np.uint16(257)

@@ -16,6 +16,7 @@ from popout.features.maps import resized, with_long_side
 from popout.io.limits import Size
 from popout.io.photo import Photo, Pixels, Source
 from popout.io.profiles import from_srgb
+from popout.io.raster import rgb_of
 from popout.outputs.placement import Placement
 
 Colour = tuple[int, int, int]
@@ -104,7 +105,7 @@ def composited(front: Pixels, canvas: Image.Image) -> Pixels:
     """`front` over an opaque canvas of its own size, which is drawn on."""
     layer = front.image()
     canvas.paste(layer, mask=layer)
-    return replace(front, rgb=np.asarray(canvas), alpha=None)
+    return replace(front, rgb=rgb_of(canvas), alpha=None)
 
 
 def _covering(picture: Photo, size: Size) -> UInt8Array:

@@ -10,13 +10,16 @@ from PIL import Image
 
 from popout.io.limits import LONGEST_SIDE, Size
 from popout.io.photo import Photo, Pixels
+from popout.io.raster import rgb_of
 from popout.outputs.background import Padding, blurred_cover, plain
 from popout.outputs.geometry import Aspect, Box, aspect_ratio, holds, largest_size
 
 # Lanczos is as sharp from this many times the size that it makes as from the whole photo.
 _OVERSAMPLING = 2
 # Decoding at a smaller scale averages blocks of pixels. This filter undoes the blur of that.
-_UNBLUR = np.array([-0.045, 1.09, -0.045], np.float32)
+_UNBLUR = (-0.06, 1.12, -0.06)
+# To shrink by more than this, filtering every pixel is the slower way.
+_MOST_FILTERED = 4
 # Padding to an extreme aspect makes no picture larger than this, or than the photo.
 MOST_PADDED_MEGAPIXELS = 50
 
@@ -82,17 +85,25 @@ def _padded(pixels: Pixels, full_size: Size, box: Box, size: Size, pad: Padding)
     else:
         canvas = plain(pad, size, pixels.profile)
     canvas.paste(front, place[:2], front if front.mode == "RGBA" else None)
-    return replace(pixels, rgb=np.asarray(canvas), alpha=None).image()
+    return replace(pixels, rgb=rgb_of(canvas), alpha=None).image()
 
 
 def _resized(pixels: Pixels, full_size: Size, box: Box, size: Size) -> Image.Image:
     """`box` is in the photo's own pixels, of which `pixels` may be a smaller version."""
-    cover = box.scaled(full_size, pixels.size)
-    left, top, right, bottom = (
-        side * pixels.size[index % 2] / full_size[index % 2] - cover[index % 2]
-        for index, side in enumerate(box)
-    )
-    part = pixels.part(cover)
+    scale = np.divide(pixels.size, full_size)
+    exact = box * np.tile(scale, 2)
+    shrinkage = float(min(box.size * scale / size))
+    if pixels.alpha is not None or not 1 <= shrinkage < _MOST_FILTERED:
+        cover = box.scaled(full_size, pixels.size)
+        left, top, right, bottom = (exact - cover[:2] * 2).tolist()
+        image = pixels.part(cover).image()
+        return image.resize(size, Image.Resampling.LANCZOS, (left, top, right, bottom))
+    # Lanczos's filter and then cubic samples give the same as Pillow, in a quarter of the time.
+    places = np.arange(-int(3 * shrinkage), int(3 * shrinkage) + 1) / shrinkage
+    taps = np.sinc(places) * np.sinc(places / 3)
     if pixels.size != full_size:
-        part = replace(part, rgb=np.asarray(cv2.sepFilter2D(part.rgb, -1, _UNBLUR, _UNBLUR)))
-    return part.image().resize(size, Image.Resampling.LANCZOS, (left, top, right, bottom))
+        taps = np.convolve(taps, _UNBLUR)
+    taps /= taps.sum()
+    part = pixels.part(Box(*np.rint(exact).astype(int).tolist()))
+    rgb = cv2.resize(cv2.sepFilter2D(part.rgb, -1, taps, taps), size, interpolation=cv2.INTER_CUBIC)
+    return replace(part, rgb=np.asarray(rgb)).image()
