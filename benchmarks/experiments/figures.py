@@ -40,6 +40,7 @@ def _curves(results: Results, columns: Mapping[str, Mapping[str, Run]], in_black
 
     def draw(figure: Figure) -> None:
         grid = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
+        named = {}
         for axes, (name, title, runs) in zip(grid.flat, panels, strict=True):
             lines = [
                 draw_curve(axes, results[name][run], "black", dashed=index < in_black - 1)
@@ -49,7 +50,8 @@ def _curves(results: Results, columns: Mapping[str, Mapping[str, Run]], in_black
             ]
             axes.set_title(f"{name}, {title}" if title else name)
             axes.label_outer()
-        legend(figure, lines, list(runs))
+            named |= zip(runs, lines, strict=True)
+        legend(figure, list(named.values()), list(named))
 
     return Plot((_WIDTH, 1 + 2.5 * shape[0]), draw)
 

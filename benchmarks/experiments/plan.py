@@ -15,10 +15,11 @@ LAYERS = (1, 2, 3, 4, 5)
 ABLATED_PRIOR = "ft"
 ABLATIONS: dict[str, dict[str, Value]] = {
     "whole": {},
-    "convex hull": {"initial_region": "hull"},
     "no texture": {"texture": False},
     "no geodesic": {"geodesic": False},
     "neither": {"texture": False, "geodesic": False},
+    # Last, since only one refiner has it, and the others keep their colours in the figure.
+    "convex hull": {"initial_region": "hull"},
 }
 
 Settings = tuple[tuple[str, Value], ...]
@@ -45,10 +46,16 @@ class Run:
         return pipeline
 
 
+def ablations(preset: str) -> dict[str, dict[str, Value]]:
+    """Those that the preset's refiner has the parameters for."""
+    known = refiner_class(preset).rules().keys()
+    return {name: settings for name, settings in ABLATIONS.items() if settings.keys() <= known}
+
+
 def ablation_runs(preset: str) -> dict[str, Run]:
     """Fig. 1 of the refinement paper."""
     prior = Run(ABLATED_PRIOR)
-    runs = {name: prior.refined(preset, **settings) for name, settings in ABLATIONS.items()}
+    runs = {name: prior.refined(preset, **one) for name, one in ablations(preset).items()}
     return {"unrefined": prior, **runs}
 
 

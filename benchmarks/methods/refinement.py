@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
-
-import cv2
-import numpy as np
 
 import popout
 from benchmarks import runs
 from benchmarks.markdown import print_table
+from benchmarks.methods.fidelity import blurred
 from benchmarks.yardstick import data_folder
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.evaluation import MapScores, score_map
@@ -23,22 +20,6 @@ PRIORS = {
     "rc": "RC, reference maps",
     **{f"blur{sigma}": f"Mask blurred by {sigma} px" for sigma in (2, 4, 8)},
 }
-ABLATIONS: dict[str, dict[str, Any]] = {
-    "no texture": {"texture": False},
-    "no geodesic weight": {"geodesic": False},
-    "convex hull": {"initial_region": "hull"},
-}
-Variants = dict[str, dict[str, Any]]
-
-
-def variants_of(presets: Sequence[str], ablations: bool) -> Variants:
-    """The arguments of `popout.refine` for each row."""
-    variants: Variants = {}
-    for preset in presets:
-        variants[preset] = {"preset": preset}
-        for name, settings in ABLATIONS.items() if ablations else ():
-            variants[f"{preset}, {name}"] = {"preset": preset, **settings}
-    return variants
 
 
 def reference_maps() -> list[Pair]:
@@ -51,8 +32,7 @@ def prior_of(kind: str, rgb: UInt8Array, mask: BoolArray, reference: Pair | None
         return read_map(reference.second, (mask.shape[1], mask.shape[0]))
     if kind == "ft":
         return popout.detect(rgb, kind, refine=False).map
-    sigma = int(kind.removeprefix("blur"))
-    return np.asarray(cv2.GaussianBlur(mask.astype(np.float32), (0, 0), sigma)).clip(0, 1)
+    return blurred(mask, int(kind.removeprefix("blur")))
 
 
 def inputs(
@@ -63,22 +43,22 @@ def inputs(
 
 
 def score_photo(
-    kind: str, references: dict[str, Pair], variants: Variants, one: Pair
+    kind: str, references: dict[str, Pair], presets: Sequence[str], one: Pair
 ) -> dict[str, MapScores]:
     rgb, prior, mask = inputs(kind, references, one)
-    maps = {name: popout.refine(rgb, prior, **settings).map for name, settings in variants.items()}
+    maps = {preset: popout.refine(rgb, prior, preset=preset).map for preset in presets}
     return {name: score_map(values, mask) for name, values in {"none": prior, **maps}.items()}
 
 
 def time_in_y(
-    kind: str, references: dict[str, Pair], variants: Variants, pairs: Sequence[Pair]
+    kind: str, references: dict[str, Pair], presets: Sequence[str], pairs: Sequence[Pair]
 ) -> dict[str, float]:
     photos, priors, _ = zip(*(inputs(kind, references, one) for one in pairs), strict=True)
 
-    def job(settings: dict[str, Any], index: int) -> object:
-        return popout.refine(photos[index], priors[index], **settings).map
+    def job(preset: str, index: int) -> object:
+        return popout.refine(photos[index], priors[index], preset=preset).map
 
-    jobs = {name: partial(job, settings) for name, settings in variants.items()}
+    jobs = {preset: partial(job, preset) for preset in presets}
     return runs.times_in_y(jobs, photos)[0]
 
 
@@ -86,9 +66,8 @@ def main() -> None:
     parser = runs.shared_options(__doc__)
     parser.add_argument("--priors", nargs="+", choices=PRIORS, default=PRIORS)
     parser.add_argument("--presets", nargs="+", choices=PRESETS, default=PRESETS)
-    parser.add_argument("--no-ablations", dest="ablations", action="store_false")
     options = parser.parse_args()
-    variants = variants_of(options.presets, options.ablations)
+    presets = options.presets
     every_pair = runs.photos_and_masks(SET)
     scoring, timing = options.only != "speed", options.only != "accuracy"
 
@@ -98,9 +77,9 @@ def main() -> None:
         pairs = [one for one in every_pair if one.name in references] or every_pair
         scored = pairs if references else pairs[:: options.stride]
         timed = runs.spread_over(pairs, options.timed)
-        job = partial(score_photo, kind, references, variants)
+        job = partial(score_photo, kind, references, presets)
         measures = runs.accuracy(pool, job, scored) if scoring else {}
-        times = pool.submit(time_in_y, kind, references, variants, timed).result() if timing else {}
+        times = pool.submit(time_in_y, kind, references, presets, timed).result() if timing else {}
         for name in measures or times:
             yield [
                 PRIORS[kind],

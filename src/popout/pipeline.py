@@ -13,8 +13,7 @@ from popout.detail.stage import DetailStage
 from popout.detectors import Method, default_choice, detector_class
 from popout.detectors.base import Detector, Prior
 from popout.errors import SettingError
-from popout.features.maps import resized
-from popout.io.masks import MaskSource, read_map
+from popout.io.masks import MaskSource, map_of
 from popout.io.photo import MAX_MEGAPIXELS, Photo, Source
 from popout.networks.hardware import Device, Hardware
 from popout.outputs.confidence import Confidence, clear_share, known
@@ -84,7 +83,7 @@ class _Stages:
         return Subject(scene.photo, saliency, self.threshold, self.matting, confidence, faces)
 
     def _refined(self, scene: Scene, prior: FloatArray) -> FloatArray:
-        return prior if self.refiner is None else self.refiner(scene, resized(prior, scene.size))
+        return prior if self.refiner is None else self.refiner(scene, prior)
 
     def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
         return clear_share
@@ -238,7 +237,7 @@ class RefinementPipeline(_Stages):
 
     def __call__(self, image: Source, prior: Source) -> Subject:
         scene = Scene(Photo(image, self.max_megapixels))
-        return self.subject(scene, read_map(prior, scene.size, self.max_megapixels))
+        return self.subject(scene, map_of(scene.photo, prior, self.max_megapixels))
 
 
 def masked(image: Source, mask: MaskSource, hardware: Hardware, max_megapixels: float) -> Subject:

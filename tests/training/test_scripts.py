@@ -40,7 +40,7 @@ def assert_finds(disc, **settings):
     [
         ("hdct", "detectors.hdct", {"method": "hdct"}),
         ("lr", "detectors.lr", {"method": "lr"}),
-        ("prior_model", "refinement.prior_model", {"method": "center", "refine": True}),
+        ("refiner", "refinement.perceptrons", {"method": "center", "refine": True}),
     ],
 )
 def test_a_refitted_file_works(refit, script, module, settings, disc, tmp_path, monkeypatch):

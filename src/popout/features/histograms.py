@@ -48,7 +48,20 @@ def region_means(labels: IntArray, values: FloatArray | UInt8Array) -> FloatArra
 
 def region_vectors(labels: IntArray, picture: FloatArray | UInt8Array) -> FloatArray:
     """`region_means` of each channel of an HxWxC picture, with shape (regions, C)."""
-    return np.column_stack([region_means(labels, plane) for plane in picture.transpose(2, 0, 1)])
+    sums = np.zeros((labels.max() + 1, picture.shape[2] + 1))
+    rows = np.require(picture, np.float32, ["C", "W"]).reshape(labels.size, -1)
+    _sum_and_count(labels.ravel(), rows, sums)
+    return (sums[:, :-1] / sums[:, -1:]).astype(np.float32)
+
+
+@kernel
+def _sum_and_count(labels: IntArray, rows: FloatArray, sums: np.ndarray) -> None:
+    channels = rows.shape[1]
+    for pixel in range(len(labels)):
+        region = np.uint32(labels[pixel])
+        for channel in range(channels):
+            sums[region, channel] += rows[pixel, channel]
+        sums[region, channels] += 1
 
 
 def chi_squared(histograms: FloatArray, first: IntArray, second: IntArray) -> FloatArray:

@@ -76,6 +76,14 @@ def read_map(
         return values if size is None else _fitted(values, size)
 
 
+def map_of(photo: Photo, source: Source, max_megapixels: float) -> FloatArray:
+    """A photo's map at its own size."""
+    values = read_map(source, None, max_megapixels)
+    if fault := other_aspect(values.shape[::-1], photo.size):
+        raise InputError(f"{name_of(source)}: {fault}")
+    return values
+
+
 def read_mask(source: MaskSource, size: Size | None = None) -> BoolArray:
     """A mask whose photo is upright. With `size` (width, height), resized to it."""
     labels = Labels.of(source)

@@ -156,6 +156,6 @@ class Trainer:
     def _score(self, prepared: PreparedExample, matcher: Matcher, classifier: Classifier) -> None:
         plain = classifier(self._cues(prepared, matcher)).reshape(prepared.mask.shape)
         scene = Scene(Photo(prepared.rgb))
-        refined = resized(self._refiner(scene, resized(plain, scene.size)), scene.photo.size)
+        refined = resized(self._refiner(scene, plain), scene.photo.size)
         curves = [dice_curve(saliency, prepared.mask > 0.5) for saliency in (plain, refined)]
         self.curves.append((prepared.name, np.stack(curves)))

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from popout.arrays import BoolArray, FloatArray, UInt8Array
+from popout.features.maps import resized
 from popout.kernel import kernel
+from popout.parameters import parameter
 from popout.refinement.appearance import Appearance, region_appearance
 from popout.refinement.base import Refiner
+from popout.refinement.initial_region import contrast, inside_hull
 from popout.refinement.similarity import edge_weights, region_geodesics
 from popout.scene import Scene
 
@@ -58,9 +61,18 @@ def posterior(prior: FloatArray, if_salient: FloatArray, if_background: FloatArr
 class PaperRefiner(Refiner):
     """Eq. 1 to 13 as printed."""
 
+    initial_region: str = parameter(
+        "contrast", "contrast, or hull (of interest points)", choices=("contrast", "hull")
+    )
+    contrast_sigma: float = parameter(0.25, "reach of region contrast", low=0.01, high=100)
+    contrast_threshold: float = parameter(
+        0.75, "least contrast, when that picks the initial region", low=0, high=1
+    )
+
     def __call__(self, scene: Scene, prior: FloatArray) -> FloatArray:
+        prior = resized(prior, scene.size)
         appearance = region_appearance(scene, self.regions, 1)
-        salient = self.initial_regions(scene, appearance)
+        salient = self._initial_regions(scene, appearance)
         if salient.all() or not salient.any():
             return prior
         distances = self._distances(appearance)[:, salient]
@@ -73,7 +85,13 @@ class PaperRefiner(Refiner):
 
         return posterior(prior, likelihood_in(salient), likelihood_in(~salient))
 
+    def _initial_regions(self, scene: Scene, appearance: Appearance) -> BoolArray:
+        """Eq. 3, or the convex hull that it replaced."""
+        if self.initial_region == "hull":
+            return inside_hull(scene.lab(), appearance.regions)
+        return contrast(appearance, self.contrast_sigma) > self.contrast_threshold
+
     def _distances(self, appearance: Appearance) -> FloatArray:
         if self.geodesic:
-            return region_geodesics(appearance, edge_weights(appearance))
+            return region_geodesics(appearance.regions, edge_weights(appearance))
         return np.zeros((len(appearance.regions),) * 2, np.float32)

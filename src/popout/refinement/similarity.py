@@ -6,13 +6,12 @@ from popout.arrays import FloatArray
 from popout.features.geodesic import geodesic_distances
 from popout.features.histograms import chi_squared
 from popout.features.odds import sigmoid
+from popout.features.regions import Regions
 from popout.refinement.appearance import Appearance
 
 # Table 1: colour, texture, common border ratio.
 WEIGHTS = np.array([8.99, 2.25, 1.40], np.float32)
 BIAS = np.float32(-3.28)
-# Undivided, the sigmoid of Eq. 5 saturates and the geodesic weight changes nothing.
-SOFTNESS = 3.0
 
 
 def similarity_features(appearance: Appearance) -> FloatArray:
@@ -29,21 +28,11 @@ def similarity_features(appearance: Appearance) -> FloatArray:
     )
 
 
-def edge_weights(appearance: Appearance, softness: float = 1.0) -> FloatArray:
-    """Eq. 4 to 6, with the combined similarity divided by `softness`."""
+def edge_weights(appearance: Appearance) -> FloatArray:
+    """Eq. 4 to 6."""
     combined: FloatArray = np.dot(similarity_features(appearance), WEIGHTS) + BIAS
-    return sigmoid(-combined / softness)
+    return sigmoid(-combined)
 
 
-def region_geodesics(appearance: Appearance, weights: FloatArray) -> FloatArray:
-    regions = appearance.regions
+def region_geodesics(regions: Regions, weights: FloatArray) -> FloatArray:
     return geodesic_distances(len(regions), regions.first, regions.second, weights)
-
-
-def softened_geodesics(appearance: Appearance) -> FloatArray:
-    """Geodesics in which the usual step to a region's most similar neighbour is free."""
-    weights, regions = edge_weights(appearance, SOFTNESS), appearance.regions
-    smallest = np.ones(len(regions), np.float32)
-    for end in (regions.first, regions.second):
-        np.minimum.at(smallest, end, weights)
-    return region_geodesics(appearance, np.maximum(weights - smallest.mean(), 0))
