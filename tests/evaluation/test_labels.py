@@ -94,6 +94,7 @@ def test_annotations_in_place_of_masks(commands, mask, popout_command):
     Path("photos/coco.json").write_bytes(writer.content())
     assert_stopped(commands("--class", "dog", masks="photos"), "'dog'", "subject (1)")
     assert_read_rightly(commands("--class", "subject", masks="photos/coco.json"), mask)
+    assert "photos first" in popout_command("learn", "photos/coco.json", *LEARN, "--force")[2]
     _, output, _ = popout_command("learn", "photos", *LEARN, "--force")
     assert f"subject, {mask.mean():.1%} of the frame" in output
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from popout.learning.descriptors import LARGEST_TILE, Dinov2Descriptor, GridDescriptor, tiles
 from popout.learning.layout import Layout, thickness
-from popout.learning.matcher import MatcherFit
+from popout.learning.matcher import MatcherFit, window_sample
 from popout.learning.sample import FOLDS, Reservoir, Sample
 from popout.learning.validation import THRESHOLDS, Calibration, Choice, dice_curve
 from popout.learning.views import views_of
@@ -78,6 +78,16 @@ def test_every_view_puts_a_masks_pieces_back_where_they_were():
         placed = view.placed(view.pieces(mask), (120, 90))
         assert np.abs(placed - mask).mean() < 0.02
         assert placed[0, -1] > 0.95
+
+
+def test_an_example_weighs_more_the_smaller_its_subject_unless_it_has_none():
+    views = views_of(np.zeros((90, 120, 3), np.uint8), BlankGrid(), 12, 1)
+    weights = []
+    for width in (0, 30, 60, 90):
+        mask = np.zeros((90, 120), np.float32)
+        mask[:, :width] = 1
+        weights.append(window_sample(views, mask, 0, usual_share=0.5).weights.min())
+    assert weights == pytest.approx([1, 2, 1, 2 / 3])
 
 
 def test_a_reservoir_is_bounded_and_keeps_weighted_sums():

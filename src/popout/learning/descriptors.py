@@ -60,7 +60,7 @@ class Descriptor(ABC):
         """Windows, and a row for each. `cells` is the area of the grid, if there is one."""
 
     def variants(self) -> list[Variant]:
-        """For a new model to choose among. The first is taken if nothing can be validated."""
+        """Those of `current_assets`, for validation to choose among. Without it, the first wins."""
         return [Variant(self.assets, slice(None))]
 
 

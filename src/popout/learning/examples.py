@@ -49,6 +49,8 @@ def listed_examples(
     images: Sources, masks: Sources | None, reading: Reading = AS_USUAL
 ) -> list[Example]:
     """Folders are paired by name, and lists by position."""
+    if isinstance(images, _PATH) and is_export_file(Path(images)):
+        raise InputError(f"{images}: is no photo; name the photos first, and then their labels")
     if masks is None and isinstance(images, _PATH) and _holds_annotations(Path(images)):
         masks = images
     if isinstance(images, _PATH) and isinstance(masks, _PATH):

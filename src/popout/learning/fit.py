@@ -113,7 +113,8 @@ def learn(
 
     before = (earlier.examples, earlier.examples_with_subject) if earlier else (0, 0)
     with_subject = before[1] + int(shows_subject.sum())
-    trainer = Trainer(loaded, layout, views, earlier, with_subject > 1, progress)
+    usual_share = surveyed.labels.share * len(examples) / max(int(shows_subject.sum()), 1)
+    trainer = Trainer(loaded, layout, views, earlier, usual_share, with_subject > 1, progress)
     matcher, classifier = trainer.run(queued(examples, shows_subject, *before))
     dice_sums = earlier.dice_sums if earlier else np.zeros((2, len(THRESHOLDS)), np.float32)
     for _, curves in trainer.curves:

@@ -16,8 +16,8 @@ COMPONENTS = 256
 POWER_ITERATIONS = 2
 RIDGE = 2.0
 ROWS_AT_ONCE = 2560
-SUBJECT_SHARE, SMALLEST_SHARE = 0.15, 0.01
-HEAVIEST = 50
+SUBJECT_SHARE = 0.15
+HEAVIEST_WINDOW, HEAVIEST_EXAMPLE = 50, 4
 FAINT_SHARE = 0.35
 
 
@@ -45,13 +45,17 @@ def _chunks(rows: NDArray[np.generic]) -> list[slice]:
     return [slice(start, start + ROWS_AT_ONCE) for start in range(0, len(rows), ROWS_AT_ONCE)]
 
 
-def window_sample(views: list[View], mask: FloatArray, fold: int) -> Sample:
-    """Every window of an example. Those on a small subject weigh more, or it would be ignored."""
+def window_sample(views: list[View], mask: FloatArray, fold: int, usual_share: float) -> Sample:
+    """Every window of an example. Those on a small subject weigh more, or it would be ignored.
+
+    `usual_share` is how much of the frame the subject covers in the examples that show it.
+    """
     pieces = np.vstack([view.pieces(mask) for view in views])
     on_subject = pieces.max(axis=1) > 1e-3
-    boost = np.clip(SUBJECT_SHARE / max(on_subject.mean(), 1e-9), 1, HEAVIEST)
+    boost = np.clip(SUBJECT_SHARE / max(on_subject.mean(), 1e-9), 1, HEAVIEST_WINDOW)
     # Each wrong pixel costs an example with a small subject more of its Dice.
-    example_weight = (SUBJECT_SHARE / max(float(mask.mean()), SMALLEST_SHARE)) ** 0.5
+    smallness = usual_share / mask.mean() if mask.any() else 1
+    example_weight = np.clip(smallness, 1 / HEAVIEST_EXAMPLE, HEAVIEST_EXAMPLE)
     weights = (np.where(on_subject, boost, 1) * example_weight).astype(np.float32)
     return Sample.of_example(np.vstack([view.descriptors for view in views]), pieces, weights, fold)
 

@@ -70,12 +70,13 @@ class Trainer:
         layout: Layout,
         views: int,
         earlier: Model | None,
+        usual_share: float,
         validates: bool,
         progress: Progress,
     ) -> None:
         self.descriptor, self._layout = descriptor, layout
         self._views_to_detect = self._views_to_learn = views
-        self._is_new = earlier is None
+        self._is_new, self._usual_share = earlier is None, usual_share
         self._validates, self._progress = validates, progress
         self._refiner = refiner_class("default").configured("default", {})
         self.random = np.random.default_rng(0)
@@ -142,7 +143,7 @@ class Trainer:
         views = views_of(rgb, self.descriptor, self._layout.cells, self._views_to_learn)
         # As in a sample, which halves the memory of the examples that are held.
         views = [replace(view, descriptors=view.descriptors.astype(np.float16)) for view in views]
-        self.windows.add(window_sample(views, mask, fold))
+        self.windows.add(window_sample(views, mask, fold, self._usual_share))
         return PreparedExample(example.name, fold, rgb, mask, views[: self._views_to_detect])
 
     def _cues(self, prepared: PreparedExample, matcher: Matcher) -> FloatArray:

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from popout.arrays import BoolArray
 from popout.errors import InputError, errors_named
@@ -138,6 +138,8 @@ def box_around(points: Points, size: Size) -> tuple[int, int, int, int]:
 
 def outlined(kind: Literal["polygon", "ellipse"], points: Points, size: Size) -> Patch:
     """With every pixel that the outline touches, as LabelMe and Ultralytics draw."""
+    from PIL import ImageDraw  # It loads FreeType, which most runs need not wait for.
+
     left, top, width, height = box_around(points, size)
     canvas = Image.new("1", (width, height))
     if width and height:
