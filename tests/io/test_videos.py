@@ -207,6 +207,21 @@ def test_a_video_that_was_trimmed_without_encoding_is_not_taken_for_damaged():
     assert len(frames_of("trimmed.mkv")) == 20
 
 
+def test_times_in_the_order_of_decoding_are_put_in_the_order_of_showing():
+    frames, _ = rolling(9)
+    with av.open("repacked.mp4", "w") as file:
+        track = file.add_stream("libx264", 25, {"b_strategy": "0"}, width=96, height=64)
+        coded = [*map(av.VideoFrame.from_ndarray, frames), None]
+        packets = [packet for frame in coded for packet in track.encode(frame)]
+        assert [packet.pts for packet in packets] != [*range(9)]
+        for number, packet in enumerate(packets):
+            packet.pts = packet.dts = number
+            file.mux(packet)
+    read = frames_of("repacked.mp4")
+    assert [each.time for each in read] == pytest.approx(np.arange(9) / 25)
+    assert difference([each.pixels for each in read], frames).mean() < 4
+
+
 LAYOUTS = {
     "index-last.mp4": {},
     "index-first.mp4": {"movflags": "+faststart"},

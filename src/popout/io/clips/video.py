@@ -1,5 +1,6 @@
 """Reading MP4, MOV, WebM and MKV with PyAV, as a player shows them."""
 
+from bisect import bisect_left, insort
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -114,11 +115,11 @@ class Video(Clip):
         self._has_subtitles = bool(container.streams.subtitles)
 
     def losses(self, *, as_video: bool) -> list[str]:
+        unknown_sound = as_video and self._audible < self._sounds
         losses = {
             "its HDR became standard dynamic range": self.is_hdr,
             "its sound was left out, since an animation has none": self._sounds and not as_video,
-            "a sound track in an unknown codec was left out": self._audible < self._sounds
-            and as_video,
+            "a sound track in an unknown codec was left out": unknown_sound,
             "its subtitles were left out": self._has_subtitles,
         }
         return [loss for loss, happens in losses.items() if happens]
@@ -188,25 +189,24 @@ class Video(Clip):
     def _decoded(self, container: InputContainer) -> Iterator[av.VideoFrame]:
         track = cast(av.VideoStream, container.streams[self._track])
         decoder, shown = self._decoder(track), 0
-        awaited: list[int] = []
+        timeline = _Timeline() if decoder.name == "h264" else None
         try:
             for packet in container.demux(track):
                 if not packet.size and packet.pos is not None:  # It would end the decoding.
                     continue
-                if decoder.name == "h264" and packet.pts is not None and not packet.is_discard:
-                    awaited.append(packet.pts)
+                if timeline and packet.pts is not None and not packet.is_discard:
+                    timeline.expect(packet.pts)
                 for frame in decoder.decode(packet):
-                    time = frame.pts or 0
-                    # Each field of an interlaced frame may have a packet of its own.
-                    skips = shown and not frame.interlaced_frame and min([*awaited, time]) < time
-                    if frame.is_corrupt or skips:
+                    if frame.is_corrupt:
                         raise _undecodable(shown)
-                    awaited, shown = [each for each in awaited if each > time], shown + 1
+                    if timeline:
+                        timeline.place(frame, is_first=not shown)
+                    shown += 1
                     yield frame
         except av.FFmpegError as error:
             raise _undecodable(shown) from error
-        if not shown or (awaited and not frame.interlaced_frame):
-            raise _undecodable(shown)
+        if not shown or (timeline and timeline.lacks_frames()):
+            raise damaged("frames are missing")
 
     def _frames(self, rough: bool) -> Generator[Frame, None, None]:
         reformatter, tick = VideoReformatter(), self.time_base
@@ -247,6 +247,32 @@ class Video(Clip):
         pixels = np.asarray(cv2.transpose(pixels)) if self._sideways else pixels
         flip = {(-1, 1): 1, (1, -1): 0, (-1, -1): -1}.get(self._steps)
         return np.ascontiguousarray(pixels if flip is None else cv2.flip(pixels, flip))
+
+
+class _Timeline:
+    """Gives H.264's frames their packets' times in order, and so finds any that were dropped.
+
+    A file that was repacked from AVI has the times in the order of decoding, not of showing.
+    """
+
+    def __init__(self) -> None:
+        self._times: list[int] = []
+        self._is_interlaced = False
+
+    def expect(self, time: int) -> None:
+        insort(self._times, time)
+
+    def place(self, frame: av.VideoFrame, *, is_first: bool) -> None:
+        # A trimmed video starts with frames that cannot be shown, and each field of an interlaced
+        # frame may have a packet of its own.
+        self._is_interlaced |= frame.interlaced_frame
+        if is_first or self._is_interlaced:
+            del self._times[: bisect_left(self._times, frame.pts or 0)]
+        if self._times:
+            frame.pts = self._times.pop(0)
+
+    def lacks_frames(self) -> bool:
+        return bool(self._times) and not self._is_interlaced
 
 
 def _fraction(ratio: Any) -> Fraction:  # noqa: ANN401
