@@ -1,4 +1,5 @@
 import io
+import pickle
 import struct
 import zlib
 
@@ -215,7 +216,7 @@ def test_too_many_pixels_are_refused_from_the_header(disc, encoded):
 def test_pillows_lower_limit_neither_applies_nor_changes(format, disc, encoded, monkeypatch):
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     assert rgb_of(encoded(disc[0], format)).shape == disc[0].shape
-    assert Photo(encoded(disc[0], format)).part((1, 2, 101, 52)).size == (100, 50)
+    assert Photo(encoded(disc[0], format)).picture((1, 2, 101, 52)).size == (100, 50)
     assert Image.MAX_IMAGE_PIXELS == 100
 
 
@@ -313,3 +314,16 @@ def test_a_cameras_preview_is_no_frame(tmp_path):
     photo = Image.new("RGB", (16, 16))
     photo.save(tmp_path / "a.jpg", "mpo", save_all=True, append_images=[photo.reduce(2)])
     assert Photo(tmp_path / "a.jpg").frames == Photo(photo).frames == 1
+
+
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+@pytest.mark.parametrize("box", [(300, 0, 1001, 803), (990, 800, 1001, 803)])
+def test_a_part_of_a_large_jpeg_is_an_ordinary_picture(mode, box, disc, encoded):
+    large = Image.fromarray(disc[0]).resize((1001, 803)).convert(mode)
+    photo = Photo(encoded(large, "jpeg", dpi=(300, 300)))
+    picture, expected = photo.picture(box), photo.pixels().part(box).image()
+    assert picture == expected == pickle.loads(pickle.dumps(picture))
+    assert picture.info["dpi"] == (300, 300)
+    picture.putalpha(7)
+    assert picture.getpixel((0, 0)) == (*expected.getpixel((0, 0)), 7)
+    assert photo.picture(box) == expected

@@ -17,9 +17,17 @@ from popout.errors import InputError, TooLargeError
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.formats import COMMON_IN_WORDS, avif_colour, deep_heif_values, opened
 from popout.io.limits import Size, check_picture, lift_pillows_limit
-from popout.io.metadata import SIDEWAYS, credit_of, dpi_of, orientation_of
+from popout.io.metadata import SIDEWAYS, TURNS, credit_of, dpi_of, orientation_of
 from popout.io.profiles import from_nclx, is_hdr
-from popout.io.raster import Raster, Window, as_stored, from_array, from_image, load_into_array
+from popout.io.raster import (
+    Raster,
+    Window,
+    as_stored,
+    from_array,
+    from_image,
+    load_into_array,
+    window_of,
+)
 
 Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
@@ -103,7 +111,8 @@ def decode_or_defer(source: Source, max_megapixels: float) -> "Raster | Jpeg":
                 orientation = orientation_of(image)
                 size = image.size[::-1] if orientation in SIDEWAYS else image.size
                 stream.seek(0)
-                return Jpeg(name, stream.read(), size, orientation, max_megapixels)
+                is_rgb = image.mode == "RGB"
+                return Jpeg(name, stream.read(), size, orientation, is_rgb, max_megapixels)
             raster = _decoded(image, stream, max_megapixels)
             return replace(raster, more_frames=_has_more_frames(image))
 
@@ -146,23 +155,27 @@ class Jpeg:
     encoded: bytes
     size: Size
     orientation: int
+    is_rgb: bool
     max_megapixels: float
 
-    def decode(self, size: Size | None = None, window: Window | None = None) -> Raster:
-        """With `size`, the upright picture is about that large, or up to twice as large.
-
-        `window` is instead the only part of the upright picture that is wanted.
-        """
+    def decode(self, size: Size | None = None) -> Raster:
+        """With `size`, the upright picture is about that large, or up to twice as large."""
         with reading(self.name):
             image = _open(io.BytesIO(self.encoded), self.max_megapixels)
-            window = window and as_stored(window, self.size, self.orientation)
+            window = None
             if size is not None:
                 drafted = image.draft(None, size[::-1] if self.orientation in SIDEWAYS else size)
                 # A side that the scale does not divide ends in a part of a pixel.
                 window = drafted and (0, 0, round(drafted[1][2]), round(drafted[1][3]))
-            return from_image(
-                image, window, load_into_array(image) if image.mode == "RGB" else None
-            )
+            memory = load_into_array(image) if image.mode == "RGB" else None
+            return from_image(image, window, memory)
+
+    def picture(self, window: Window) -> Image.Image:
+        """A part of the upright picture, which must be RGB, with as little copying as can be."""
+        with reading(self.name):
+            memory = load_into_array(_open(io.BytesIO(self.encoded), self.max_megapixels))
+            part = window_of(memory, as_stored(window, self.size, self.orientation))
+            return part.transpose(TURNS[self.orientation]) if self.orientation in TURNS else part
 
 
 @contextmanager

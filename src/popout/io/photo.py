@@ -75,7 +75,10 @@ class Pixels:
 
     def image(self) -> Image.Image:
         """RGB or RGBA, with the profile, DPI and credit, and no other metadata."""
-        image = to_image(self.rgb, self.alpha)
+        return self.described(to_image(self.rgb, self.alpha))
+
+    def described(self, image: Image.Image) -> Image.Image:
+        """A picture of these pixels, given their metadata."""
         exif = self.credit.tags().tobytes() if any(self.credit) else None
         metadata = {"icc_profile": self.profile, "dpi": self.dpi, "exif": exif}
         image.info.update({key: value for key, value in metadata.items() if value})
@@ -190,11 +193,12 @@ class Photo:
             return pixels
         return self._at_least(self._analysed, self.size)
 
-    def part(self, box: Window) -> Pixels:
-        """The same as `pixels().part(box)`, without making an array of a JPEG's other pixels."""
-        if isinstance(self._content, Jpeg) and self.preview().size != self.size:
-            return _pixels(self._content.decode(window=box))[0]
-        return self.preview().part(box)
+    def picture(self, box: Window) -> Image.Image:
+        """The same as `pixels().part(box).image()`, but quicker for a large JPEG."""
+        content = self._content
+        if isinstance(content, Jpeg) and content.is_rgb and self.preview().size != self.size:
+            return self.preview().described(content.picture(box))
+        return self.pixels().part(box).image()
 
     def reduced(self, max_pixels: int, *, own_levels: bool = False) -> UInt8Array:
         """HxWx3 sRGB, shrunk to at most `max_pixels`. Callers must not change it.

@@ -72,9 +72,17 @@ def load_into_array(image: Image.Image) -> UInt8Array:
 
     That saves a copy.
     """
-    memory = np.zeros((image.height, image.width, 4), np.uint8)
+    # With a row to spare, since Pillow wants whole rows of a picture that `window_of` makes.
+    memory = np.zeros((image.height + 1, image.width, 4), np.uint8)
     _held_in(memory, image).load()
     return memory
+
+
+def window_of(memory: UInt8Array, window: Window) -> Image.Image:
+    """A part of what `load_into_array` gave. It shares that memory, unless most would be wasted."""
+    left, top, right, bottom = window
+    image = _held_in(memory, Image.new("RGB", (right - left, bottom - top), None), (left, top))
+    return image if 3 * image.width * image.height > memory[..., 0].size else image.copy()
 
 
 def to_image(rgb: UInt8Array, alpha: UInt8Array | None) -> Image.Image:
@@ -92,14 +100,15 @@ def rgb_of(image: Image.Image) -> UInt8Array:
     return np.asarray(cv2.cvtColor(memory, cv2.COLOR_RGBA2RGB))
 
 
-def _held_in(memory: UInt8Array, image: Image.Image) -> Image.Image:
+def _held_in(memory: UInt8Array, image: Image.Image, corner: Size = (0, 0)) -> Image.Image:
     """Gives an empty picture an array to keep its pixels in.
 
     NumPy's memory comes in huge pages. Pillow's own takes half as long to fetch from the system as
     a large JPEG takes to decode.
     """
-    layout = (image.mode, 0, 1)
-    image.im = Image.core.map_buffer(memory, image.size, "raw", 0, layout)  # type: ignore[attr-defined]
+    row, pixel, _ = memory.strides
+    start, layout = corner[1] * row + corner[0] * pixel, (image.mode, row, 1)
+    image.im = Image.core.map_buffer(memory, image.size, "raw", start, layout)  # type: ignore[attr-defined]
     return image
 
 

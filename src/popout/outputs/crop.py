@@ -44,7 +44,7 @@ def cropped(
         elif padded:
             target = _bounded(box.size, photo.size, max_megapixels)
         else:
-            yield (shrunk_by(1) if len(windows) > 1 else photo).part(box).image()
+            yield shrunk_by(1).part(box).image() if len(windows) > 1 else photo.picture(box)
             continue
         spare = min(box.size[0] / target[0], box.size[1] / target[1])
         # A preview of the target's size errs less than JPEG does, so it saves decoding again.
