@@ -30,7 +30,7 @@ from training import duts
 from training.pointing_cases import GOOD_ENOUGH, Case, cases, deepest_error, iou
 
 EDITS = 3
-MEMBERS, HIDDEN, STEPS, BATCH = 4, 24, 300, 256
+MEMBERS, HIDDEN, STEPS, BATCH = 4, 24, 700, 256
 
 
 class Example(NamedTuple):

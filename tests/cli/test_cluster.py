@@ -74,6 +74,15 @@ def test_finished_pictures_equal_a_local_runs(popout, varied, pictures, on_clust
     assert popout(f"{line} in -o out --json {on_cluster}").statuses == ["skipped", "skipped"]
 
 
+def test_masks_and_clicks_reach_the_workers(popout, varied, pictures, on_cluster, sam_weights):
+    varied("in/a.jpg")
+    assert popout("detect in -o masks --mask").status == 0
+    line = "cutout in --masks masks --add 5%,5% --json -j 1"
+    assert popout(f"{line} -o local").statuses == ["done"]
+    assert popout(f"{line.removesuffix('-j 1')} -o out {on_cluster}").statuses == ["done"]
+    assert pictures("out") == pictures("local")
+
+
 def test_a_coco_file_equals_a_local_runs(popout, varied, on_cluster):
     varied("in/a.jpg", "in/b.png")
     assert popout("detect in --coco local.json --method ft").status == 0

@@ -50,7 +50,8 @@ def test_an_edit_leaves_the_other_object_alone_to_the_bit(both, toys):
     assert iou(more.alpha() > 0.5, ball | block) > 0.95
     for before, after in ((both, less), (one, more)):
         assert np.array_equal(before.alpha()[:, :140], after.alpha()[:, :140])
-        assert np.array_equal(before.map[:, :140], after.map[:, :140])
+        # A fringe reaches half the block's length, which ends just short of the ball.
+        assert np.array_equal(before.map[:, :116], after.map[:, :116])
 
 
 @settings(max_examples=3)

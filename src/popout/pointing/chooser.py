@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
@@ -46,7 +47,7 @@ def features(contest: Contest) -> FloatArray:
     votes = [*(sigmoid(sign * each.log_odds) for each in contest.rough), salient, earlier]
     parts, shared = _parts(contest), overlaps(contest)
     areas, scores = parts.sum(axis=1) + 1, np.array([each.score for each in contest.proposals])
-    columns = [
+    columns: list[ArrayLike] = [
         np.eye(count),
         shared,
         parts @ np.reshape(votes, (len(votes), -1)).T / areas[:, None],

@@ -10,14 +10,15 @@ from popout.arrays import BoolArray, FloatArray
 from popout.features.edge_aware import smoothed_along
 from popout.features.maps import resized
 from popout.features.odds import logit
+from popout.features.pieces import pieces
 from popout.outputs.geometry import Box, bounds
 from popout.outputs.grid import Grid
 from popout.pointing.chooser import merits
-from popout.pointing.parts import Part
+from popout.pointing.parts import SEAM, Part
 from popout.pointing.patches import Edits, Pin
-from popout.pointing.proposals import SALIENCY_SHARE, Contest, Outcome, Proposal, bend
+from popout.pointing.proposals import SALIENCY_SHARE, SURE, Contest, Outcome, Proposal, bend
 from popout.pointing.selecting import ViewOf, selected
-from popout.pointing.shapes import Index, distance_to, grown, piece_at
+from popout.pointing.shapes import Index, broad, distance_to, grown, piece_at, pieces_touching
 from popout.pointing.views import View, close_up
 
 # Shares of the photo below which a detected object is edited in a view of its own, and a new one
@@ -28,7 +29,11 @@ _SMALL_DETECTED, _TINY = 0.1, 0.01
 _SLIVER, _NEAR, _LEAST_BEND, _MOST_BEND = 0.006, 0.12, 0.006, 0.04
 # SAM's own log-odds are about this many times those of a map.
 _FIRMNESS = 2
-_MOST_BENT, _PLAIN_TO_SEE = 4, 0.001
+# A proposal that had to be bent further than this is little more than a disc, which shows from this
+# share of the view.
+_MOST_BENT, _PLAIN_TO_SEE = 4, 0.002
+# What a removal leaves is a crumb if it has less than this share of the part, and of the subject.
+_CRUMB = 0.03
 
 
 def part_under(view_of: ViewOf, edits: Edits, pin: Pin) -> Part | None:
@@ -47,16 +52,27 @@ def part_under(view_of: ViewOf, edits: Edits, pin: Pin) -> Part | None:
         is_tiny = close_up(view.fine.in_photo(bounds(part)), photo, _TINY)
         if is_tiny or not (before > 0.5).any():
             return selected(view_of, photo, [pin], None)[0]
+    rest = (before > 0.5) & ~part
+    if pin.inside:
+        crack = _crack(rest, part)
+        part, log_odds = part | crack, np.where(grown(crack, 2), np.float32(SURE), log_odds)
+    else:
+        leftovers = _leftovers(rest, part)
+        for index in filter(
+            None, (view.fine.index(each.pixel) for each in edits.pins if each.inside)
+        ):
+            leftovers &= ~piece_at(leftovers, index)
+        part = part | leftovers
     return Part(pin.inside, view, part, before, log_odds)
 
 
 def _winner(contest: Contest) -> Outcome:
-    """A drop or a disc is the safest bet, but only a last resort where it would be plain to see."""
+    """A drop or a disc is the safest bet, but far from the outline a real part is meant."""
+    *_, drop, disc = outcomes = contest.rough
     merit = merits(contest)
-    made_up = np.array([each.bent > _MOST_BENT for each in contest.rough])
-    made_up[-2:] = True
-    large = np.array([each.part.mean() > _PLAIN_TO_SEE for each in contest.rough])
-    return contest.fine(int((merit - (made_up & large)).argmax()))
+    if disc.part.mean() > _PLAIN_TO_SEE:
+        merit -= [each is drop or each.bent > _MOST_BENT for each in outcomes]
+    return contest.fine(int(merit.argmax()))
 
 
 def _close_ups(edits: Edits, pixel: tuple[int, int]) -> Iterator[Box]:
@@ -77,8 +93,7 @@ def _runs_out_of_view(part: BoolArray, box: Box, whole: Box) -> bool:
 
 
 def contest(view: View, edits: Edits, pin: Pin) -> Contest:
-    """SAM's four corrections of the result, its three things under the click, the saliency, the
-    click's own colour, and a disc."""
+    """SAM's four corrections, its three things under the click, the saliency, a drop, a disc."""
     before, sign = cache(edits.view), 1 if pin.inside else -1
     pins = [*(each for each in edits.pins if each.pixel != pin.pixel), pin]
     index = view.place(pin, view.rough)
@@ -89,13 +104,12 @@ def contest(view: View, edits: Edits, pin: Pin) -> Contest:
     corrected = view.masks(pins, None, _FIRMNESS * logit(before(view.rough), 1e-3))
     things = view.masks([Pin(pin.pixel, True)])
     share = SALIENCY_SHARE * (sign * resized(view.saliency, view.rough.size)[index] > 0)
-    against = np.full((1, 1), -sign * 10, np.float32)
     proposals = [
         *(Proposal(one, score, share) for one, score in zip(*corrected, strict=True)),
         *(Proposal(sign * one, score, share) for one, score in [*zip(*things, strict=True)][1:]),
-        Proposal(0 * against, 0, 1),
+        Proposal(np.zeros((1, 1), np.float32), saliency_share=1),
         Proposal(sign * _same_colour(view, index, radius)),
-        Proposal(against),
+        Proposal(np.full((1, 1), -sign * 10, np.float32)),
     ]
 
     def outcome(proposal: Proposal, grid: Grid) -> Outcome:
@@ -125,3 +139,24 @@ def _changed(before: BoolArray, after: BoolArray, index: Index, adds: bool) -> B
     slivers = grown(before & after, width) & grown(~(before | after), width)
     cv2.circle(slivers.view(np.uint8), index[::-1], near, (0,), cv2.FILLED)
     return piece_at(changed & grown(piece_at(changed & ~slivers, index), width), index)
+
+
+def _crack(rest: BoolArray, part: BoolArray) -> BoolArray:
+    """The narrow gap that a part and the rest leave between them, and neither leaves alone."""
+    if not (grown(part, 1) & rest).any():
+        return np.zeros_like(part)
+    open_to_both, open_to_part, open_to_rest = (
+        broad(~each, SEAM // 2) for each in (rest | part, part, rest)
+    )
+    gaps = ~(open_to_both | rest | part) & open_to_part & open_to_rest
+    # The corners of a joint are no crack.
+    labels, areas, _ = pieces(gaps)
+    return (areas > SEAM**2)[labels] & gaps
+
+
+def _leftovers(rest: BoolArray, part: BoolArray) -> BoolArray:
+    """The rim and the crumbs that a removal leaves, since no two networks draw the same edge."""
+    rim = rest & grown(part, SEAM) & ~grown(broad(rest, SEAM // 2), 1)
+    labels, areas, _ = pieces(rest & ~rim)
+    crumbs = (areas < _CRUMB * min(part.sum(), areas.max()))[labels] & rest & ~rim
+    return rim | pieces_touching(crumbs, grown(part | rim, 1))

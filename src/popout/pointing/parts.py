@@ -10,6 +10,7 @@ from popout.detail.stage import DetailStage
 from popout.detail.views import fast_viewer
 from popout.features.maps import resized
 from popout.features.odds import sigmoid
+from popout.features.pieces import pieces
 from popout.io.photo import Pixels
 from popout.networks.hardware import Hardware
 from popout.outputs.geometry import Box, bounds
@@ -25,7 +26,9 @@ SEAM = 6
 """How many of a view's pixels a part overlaps the rest by, so that no line shows between them."""
 # As shares of a part's longer side: how far its hair and thin parts may reach, and the radius
 # from which something that the detail stage adds or drops is a part rather than a detail.
-REACH, BROAD = 0.25, 0.012
+REACH, BROAD = 0.5, 0.012
+# A knot or a buckle with less than this share of its object is a detail too.
+_TRIFLE = 0.005
 _CONTEXT = 24
 _SOLID, _FAINT = 160, 12
 
@@ -40,9 +43,6 @@ class Part(Patch):
         self, adds: bool, view: "View", part: BoolArray, before: FloatArray, log_odds: FloatArray
     ) -> None:
         rest = (before > 0.5) & ~part
-        if not adds:  # Two networks never draw quite the same edge, which would leave a rim.
-            rim = rest & grown(part, SEAM) & ~grown(broad(rest, SEAM // 2), 1)
-            part, rest = part | rim, rest & ~rim
         to_part, to_rest = distance_to(part), distance_to(rest)
         reach = 2 * SEAM + REACH * max(bounds(part).size)
         # The part's own fringe is what lies nearer to it than to the rest of the subject.
@@ -97,7 +97,8 @@ def _disputed(alpha: UInt8Array, saliency: FloatArray, salient: BoolArray) -> Bo
     chosen = saliency > 0.5
     radius = max(2, round(BROAD * max(bounds(chosen).size)))
     gained, lost = ((alpha > _SOLID) | salient) & ~chosen, (alpha < 255 - _SOLID) & chosen
-    cores = broad(gained, radius) | broad(lost & (saliency > 0.9), radius // 2)
+    labels, areas, _ = pieces(broad(gained, radius))
+    cores = (areas > _TRIFLE * chosen.sum())[labels] | broad(lost & (saliency > 0.9), radius // 2)
     disputed = grown(pieces_touching(broad(gained | lost, radius // 2), cores), 2 * radius)
     # A thin part that was joined to the subject only through a disputed one goes with that.
     shown = grown(alpha > _FAINT, 2)

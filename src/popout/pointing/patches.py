@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+import cv2
 import numpy as np
 
 from popout.arrays import FloatArray, UInt8Array
+from popout.features.maps import Picture
 from popout.io.photo import Pixels
 from popout.outputs.geometry import Box, bounds
 from popout.outputs.grid import Grid
@@ -51,6 +53,11 @@ class Patch:
     def matte_cover(self, pixels: Pixels) -> tuple[Box, UInt8Array] | None:
         """The same as `on`, for the matte of the photo that has these pixels."""
         return self.on(Grid.whole(pixels.size))
+
+    def lay_on(self, matte: UInt8Array, pixels: Pixels) -> None:
+        if found := self.matte_cover(pixels):
+            window, cover = found
+            _limit(matte[window.window], cover if self.adds else ~cover, self.adds)
 
     def overrules(self, pin: Pin) -> bool:
         index = self.grid.index(pin.pixel)
@@ -104,8 +111,12 @@ class Edits:
         for patch in self.patches:
             if found := patch.on(grid):
                 window, cover = found
-                limits = shares.astype(np.float32)[:: 1 if patch.adds else -1]
-                _limit(saliency[window.window], limits[cover], patch.adds)
+                limits = shares[:: 1 if patch.adds else -1].astype(np.float32)
+                _limit(
+                    saliency[window.window],
+                    np.asarray(cv2.LUT(cover, limits), np.float32),
+                    patch.adds,
+                )
         return saliency
 
 
@@ -125,7 +136,7 @@ class Edited(Segmentation):
     def _patched(self, saliency: FloatArray, grid: Grid) -> FloatArray:
         return self._pinned(self.edits.laid_on(saliency, grid), grid, 1)
 
-    def _pinned(self, picture: FloatArray | UInt8Array, grid: Grid, full: int) -> FloatArray:
+    def _pinned(self, picture: Picture, grid: Grid, full: int) -> Picture:
         """Changes the picture, in which `full` is the subject's level."""
         pins = [(index, pin.inside) for pin in self.edits.pins if (index := grid.index(pin.pixel))]
         for radius in (_PIN_RADIUS, 1):  # No pin's soft rim may cover another's pixel.
@@ -135,7 +146,7 @@ class Edited(Segmentation):
                 cone = (1 - np.hypot(rows - row, columns - column) / radius).clip(0)
                 limit = (full * (cone if inside else 1 - cone)).astype(picture.dtype)
                 _limit(picture[spot.window], limit, inside)
-        return picture  # type: ignore[return-value]
+        return picture
 
     def full_map(self) -> FloatArray:
         grid = Grid.whole(self.photo.size)
@@ -148,18 +159,17 @@ class Edited(Segmentation):
         pixels = pixels or self.photo.pixels()
         matte, analysed = self.edits.base.matte(pixels).copy(), self.photo.analysed(pixels)
         for patch in self.edits.patches:
-            if found := patch.matte_cover(analysed):
-                window, cover = found
-                _limit(matte[window.window], cover if patch.adds else ~cover, patch.adds)
+            patch.lay_on(matte, analysed)
         for pin in self.edits.pins:
-            self._settle(matte, pin)
+            if patch_under := self._settling(matte, pin):
+                patch_under.lay_on(matte, analysed)
         self._pinned(matte, Grid.whole(self.photo.size), 255)
         return matte
 
-    def _settle(self, matte: UInt8Array, pin: Pin) -> None:
+    def _settling(self, matte: UInt8Array, pin: Pin) -> Patch | None:
         """Where the matte strays from the map under a pin, the map decides that whole part."""
         if abs(int(matte[pin.pixel[::-1]]) - 255 * pin.inside) < _FAINT:
-            return
+            return None
         grid = Grid.of(Box(0, 0, *self.photo.size), _SETTLING_PIXELS)
         small, index = grid.taken(matte, grid.box), grid.index(pin.pixel)
         assert index is not None
@@ -169,10 +179,7 @@ class Edited(Segmentation):
         # Along the map's own edge the two always differ a little, which would join all parts.
         part = piece_at(strays & ~grown(~agrees, _EDGE), index)
         cover = (grown(part, 2 * _EDGE) & agrees) * np.uint8(255)
-        if part.any() and (
-            found := Patch(pin.inside, grid.box, cover).on(Grid.whole(grid.box.size))
-        ):
-            _limit(matte[found[0].window], found[1] if pin.inside else ~found[1], pin.inside)
+        return Patch(pin.inside, grid.box, cover) if part.any() else None
 
 
 def _limit(values: FloatArray | UInt8Array, limit: FloatArray | UInt8Array, below: bool) -> None:

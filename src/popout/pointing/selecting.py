@@ -37,8 +37,11 @@ _OWN_MASKS = 4
 # Saliency runs neighbours together. Where SAM is this sure of a mask of its own, a proposal that
 # stems from the saliency must overlap one of those this much.
 _TRUSTED, _SUPPORTED = 0.85, 0.7
-# A thin part is at most this thick beside its object.
-_THIN = 0.25
+# A thin part sticks out this many times as far as it is deep, and has at most this share of the
+# object's area.
+_THIN_REACH, _THIN_AREA = 6, 0.15
+# In pixels of the fine grid: nearer than this, the saliency only draws the same edge otherwise.
+_SAME_EDGE = 3
 
 
 def selected(
@@ -47,11 +50,10 @@ def selected(
     """The object, and the IoU that is expected of it."""
     view = view_of((box and close_up(box, photo, SMALL)) or Box(0, 0, *photo))
     best, merit = _winner(contest(view, pins, box))
-    if box is None:
-        found = view.fine.in_photo(bounds(best.part))
-        if closer := close_up(found, photo, SMALL):
-            wider, view = view, view_of(closer)
-            best, _ = _winner(contest(view, pins, found, view.fine.taken(best.log_odds, wider.box)))
+    if box is None:  # A click is read again, as one in the box of what it found.
+        found, first = view.fine.in_photo(bounds(best.part)), view
+        view = view_of(close_up(found, photo, SMALL) or first.box)
+        best, _ = _winner(contest(view, pins, found, view.fine.taken(best.log_odds, first.box)))
     best = _with_thin_parts(best, view, box)
     return Part(True, view, best.part, np.zeros_like(best.log_odds), best.log_odds), merit
 
@@ -68,7 +70,7 @@ def contest(
 ) -> Contest:
     """SAM's four masks, its second opinion, a blend of that with the saliency, and the saliency.
 
-    With `earlier` log-odds from a wider view, the box is only the one around what those show.
+    With the `earlier` log-odds of a first reading, the box is only the one around what those show.
     """
     masks, salient = view.masks(pins, box), _salient_thing(view, pins, box)
     if earlier is not None:
@@ -132,12 +134,14 @@ def _without_specks(mask: BoolArray, grid: Grid, pins: Sequence[Pin]) -> BoolArr
 def _with_thin_parts(best: Outcome, view: View, box: Box | None) -> Outcome:
     """SAM drops the hooks, straps and legs that the saliency shows on an object."""
     saliency, apart = resized(view.saliency, view.fine.size), distance_to(best.part)
-    thickness = _THIN * distance_to(~best.part).max()
-    beyond = (saliency > 0) & (apart > 3)
-    others = pieces_touching(
-        beyond, distance_to(~beyond) > min(thickness, 0.02 * max(view.fine.size))
-    )
-    thin = pieces_touching(beyond & ~others, apart < 5)
-    thin = grown(thin, 4) & ~others & (True if box is None else _within(box, view.fine))
+    beyond = (saliency > 0) & (apart > _SAME_EDGE)
+    labels, areas, _ = pieces(beyond)
+    depths, reaches = np.zeros((2, len(areas)), np.float32)
+    np.maximum.at(depths, labels[beyond], distance_to(~beyond)[beyond])
+    np.maximum.at(reaches, labels[beyond], apart[beyond] - _SAME_EDGE)
+    slender = (reaches > _THIN_REACH * depths) & (areas < _THIN_AREA * best.part.sum())
+    thin = grown(pieces_touching(slender[labels], apart < _SAME_EDGE + 2), _SAME_EDGE + 1)
+    if box:
+        thin &= _within(box, view.fine)
     log_odds = np.where(thin, np.maximum(best.log_odds, saliency), best.log_odds)
     return best._replace(log_odds=log_odds, part=best.part | (thin & (saliency > 0)))
