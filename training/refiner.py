@@ -14,7 +14,7 @@ from popout.arrays import FloatArray
 from popout.features.histograms import region_means
 from popout.io.photo import Photo
 from popout.refinement.beliefs import ROUNDS, belief_cues, model_name, passed_around, region_levels
-from popout.refinement.decidedness import sharpened, trust
+from popout.refinement.decidedness import trust
 from popout.refinement.graph import SHRINK, Graph, photo_graph, surroundings
 from popout.refinement.local import TERMS, LocalRefiner, StretchedPrior
 from popout.refinement.perceptrons import SHIPPED, Perceptrons
@@ -208,7 +208,7 @@ def pixel_rows(random: Random, pairs: list[duts.Pair], models: Perceptrons) -> l
             evidence = LocalRefiner(geodesic=bool(index % 2)).evidence(scene, prior, models)
             places, weights = _drawn_pixels(random, sample)
             terms = np.stack([evidence.log_odds(unit).take(places) for unit in units])
-            planes = sharpened(prior.values), prior.freedom, sample.mask
+            planes = prior.values, sample.mask
             pixels = np.stack([*(plane.take(places) for plane in planes), weights])
             rows.append([prior.cues, evidence.cues, terms, pixels, sample.kind in TRUSTED])
     return [torch.from_numpy(np.stack(part)).float() for part in zip(*rows, strict=True)]
@@ -226,13 +226,13 @@ def fit_terms(random: Random, rows: Sequence[Tensor]) -> dict[str, FloatArray]:
 
     def loss_of(models: Perceptrons, batch: Sequence[int]) -> Tensor:
         summaries, cues, terms, pixels, is_good = (part[batch] for part in rows)
-        kept, local, truth, weights = pixels.unbind(1)
+        prior, truth, weights = pixels.unbind(1)
         posterior = (models("terms", cues)[:, None] @ terms)[:, 0].sigmoid()
-        result = torch.lerp(posterior, kept, trust(models, summaries) * (1 - local))
+        result = torch.lerp(posterior, prior, trust(models, summaries))
         error = ((result - truth) ** 2 * weights).sum(1) / (truth * weights).sum(1).clamp(min=0.02)
         # The root makes harm to a good map count as much as help to a poor one.
         loss = (1.01 - _soft_f(result, truth, weights) + error).sqrt()
-        loss = loss + 0.2 * shortfall(models, summaries) * is_good
+        loss = loss + 0.5 * shortfall(models, summaries) * is_good
         return loss.mean() + 0.05 * shortfall(models, patterns).mean()
 
     batches = _batches(random, [range(len(rows[0]))], 128, TERM_EPOCHS)

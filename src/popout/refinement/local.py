@@ -1,4 +1,4 @@
-"""The default refiner: the paper's model with fitted parts, which acts where a prior has doubts."""
+"""The default refiner: the paper's model with fitted parts, for a prior that has doubts."""
 
 from dataclasses import dataclass
 
@@ -12,13 +12,14 @@ from popout.features.odds import logit, sigmoid
 from popout.refinement.appearance import COLOUR_CHANNELS, Appearance, region_appearance
 from popout.refinement.base import Refiner
 from popout.refinement.beliefs import belief_cues, region_levels, region_log_odds
-from popout.refinement.decidedness import broad_grey, local_freedom, prior_cues, sharpened, trust
+from popout.refinement.decidedness import prior_cues, sharpened, trust
 from popout.refinement.graph import SHRINK, TINY, photo_graph, surroundings
 from popout.refinement.likelihoods import likelihood_ratios, pixel_evidence
 from popout.refinement.perceptrons import Perceptrons, shipped_perceptrons
 from popout.scene import Scene
 
 FLAT = 1 / 255
+SURE = 0.95
 PRIOR_EPSILON = 5e-3
 REACH, EDGE = 0.05, 65
 TERMS = ("prior", "smoothed prior", "initial region", "colour", "texture", "bias")
@@ -29,15 +30,14 @@ class StretchedPrior:
     """A prior at the scene's size and from 0 to 1, with how decided it is."""
 
     values: FloatArray
-    freedom: FloatArray
+    levels: UInt8Array
     cues: FloatArray
 
     @classmethod
     def of(cls, scene: Scene, prior: FloatArray) -> "StretchedPrior":
         values = stretched(resized(prior, scene.size))
         levels = np.asarray(cv2.convertScaleAbs(values, alpha=255))
-        grey = broad_grey(levels)
-        return cls(values, local_freedom(levels, grey), prior_cues(levels, grey))
+        return cls(values, levels, prior_cues(levels))
 
     @property
     def sampled(self) -> FloatArray:
@@ -68,25 +68,30 @@ class Evidence:
 
 @dataclass(frozen=True)
 class LocalRefiner(Refiner):
-    """Rescues weak priors, and moves a good one only where it is undecided."""
+    """Rescues weak priors, and leaves the decisions of a good one alone."""
 
     def __call__(self, scene: Scene, prior: FloatArray) -> FloatArray:
+        # The result peaks no higher than the prior, so a faint map stays faint.
         peak = prior.max()
         if peak - prior.min() < FLAT:
             return prior
         models, seen = shipped_perceptrons(), StretchedPrior.of(scene, prior)
         trusted = trust(models, seen.cues[None])[0, 0]
-        freedom = 1 - trusted + trusted * seen.freedom
-        # A trusted prior keeps its own resolution, or its thin parts would be lost.
-        width, height = np.clip(prior.shape[::-1], scene.size, scene.photo.size).tolist()
-        size = (width, height) if trusted else scene.size
-        kept = sharpened(resized(prior, size)) * resized(1 - freedom, size)
-        if freedom.any():
-            evidence = self.evidence(scene, seen, models)
-            posterior = sigmoid(evidence.log_odds(models("terms", evidence.cues[None])[0]))
-            kept += resized(peak * posterior * freedom, size)
-        # The result peaks no higher than the prior, so a faint map stays faint.
+        if not trusted:
+            return peak * self._posterior(scene, seen, models)
+        # It keeps its own resolution, or its thin parts would be lost.
+        size = tuple(np.clip(prior.shape[::-1], scene.size, scene.photo.size).tolist())
+        kept = resized(prior, size)
+        # Of a map that is nowhere sure, it is not known where it will be cut.
+        kept = sharpened(kept, seen.levels) if peak > SURE else kept.copy()
+        if trusted < 1:
+            kept *= trusted
+            kept += resized((1 - trusted) * peak * self._posterior(scene, seen, models), size)
         return kept.clip(0, peak, out=kept)
+
+    def _posterior(self, scene: Scene, prior: StretchedPrior, models: Perceptrons) -> FloatArray:
+        evidence = self.evidence(scene, prior, models)
+        return sigmoid(evidence.log_odds(models("terms", evidence.cues[None])[0]))
 
     def evidence(self, scene: Scene, prior: StretchedPrior, models: Perceptrons) -> Evidence:
         appearance = region_appearance(scene, self.regions, SHRINK)
