@@ -12,15 +12,13 @@ from torch.nn import functional
 
 from popout.arrays import FloatArray
 from popout.features.histograms import region_means
-from popout.io.photo import Photo
 from popout.refinement.beliefs import ROUNDS, belief_cues, model_name, passed_around, region_levels
 from popout.refinement.decidedness import trust
 from popout.refinement.graph import SHRINK, Graph, photo_graph, surroundings
 from popout.refinement.local import TERMS, LocalRefiner, StretchedPrior
 from popout.refinement.perceptrons import SHIPPED, Perceptrons
-from popout.scene import Scene
 from training import duts
-from training.sample_priors import Sample, pattern, scenes
+from training.sample_priors import Sample, good_maps, scenes
 from training.scenes.drawing import Random
 
 SEED = 0
@@ -29,9 +27,8 @@ PIXEL_STRIDE = 5
 """Of the pairs, every so many are kept from the regions' models, to weigh the terms on."""
 STATE, MESSAGE, HIDDEN = 32, 8, 48
 SCENES_PER_BATCH = 3
-EDGE_EPOCHS, BELIEF_EPOCHS, TERM_EPOCHS = 6, 5, 120
+EDGE_EPOCHS, BELIEF_EPOCHS, TERM_EPOCHS = 6, 5, 200
 PIXELS = 500
-PATTERN_SHAPE = (200, 300)
 LEAST_STEPS = 60
 BETA_SQUARED = 0.3
 TRUSTED = ("clean", "network")
@@ -214,11 +211,12 @@ def pixel_rows(random: Random, pairs: list[duts.Pair], models: Perceptrons) -> l
     return [torch.from_numpy(np.stack(part)).float() for part in zip(*rows, strict=True)]
 
 
-def fit_terms(random: Random, rows: Sequence[Tensor]) -> dict[str, FloatArray]:
-    arrays = _reading("terms", rows[1], len(TERMS), 24) | _reading("trust", rows[0], 1, 16)
-    blank = Scene(Photo(np.zeros((*PATTERN_SHAPE, 3), np.uint8)))
-    drawn = (pattern(random, PATTERN_SHAPE) for _ in range(len(rows[0]) // 10))
-    patterns = torch.from_numpy(np.stack([StretchedPrior.of(blank, one).cues for one in drawn]))
+def fit_terms(
+    random: Random, pairs: list[duts.Pair], rows: Sequence[Tensor]
+) -> dict[str, FloatArray]:
+    arrays = _reading("terms", rows[1], len(TERMS), 24) | _reading("trust", rows[0], 1)
+    maps = good_maps(random, pairs)
+    good = torch.from_numpy(np.stack([StretchedPrior.of(*one).cues for one in maps]))
 
     def shortfall(models: Perceptrons, summaries: Tensor) -> Tensor:
         """A good map must be trusted with a margin, whatever the photo could have added."""
@@ -232,8 +230,8 @@ def fit_terms(random: Random, rows: Sequence[Tensor]) -> dict[str, FloatArray]:
         error = ((result - truth) ** 2 * weights).sum(1) / (truth * weights).sum(1).clamp(min=0.02)
         # The root makes harm to a good map count as much as help to a poor one.
         loss = (1.01 - _soft_f(result, truth, weights) + error).sqrt()
-        loss = loss + 0.5 * shortfall(models, summaries) * is_good
-        return loss.mean() + 0.05 * shortfall(models, patterns).mean()
+        loss = loss + 3 * shortfall(models, summaries) * is_good
+        return loss.mean() + 0.4 * shortfall(models, good).mean()
 
     batches = _batches(random, [range(len(rows[0]))], 128, TERM_EPOCHS)
     return _fitted(arrays, loss_of, batches, 1e-2)
@@ -248,7 +246,8 @@ def main() -> None:
     arrays = fit_edges(random, some)
     for geodesic in (True, False):
         arrays |= fit_beliefs(some, Perceptrons(arrays), geodesic)
-    arrays |= fit_terms(random, pixel_rows(random, pairs[::PIXEL_STRIDE], Perceptrons(arrays)))
+    rest = pairs[::PIXEL_STRIDE]
+    arrays |= fit_terms(random, rest, pixel_rows(random, rest, Perceptrons(arrays)))
     np.savez(arguments.output, allow_pickle=False, **arrays)
 
 

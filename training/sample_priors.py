@@ -155,6 +155,17 @@ def pattern(random: Random, shape: tuple[int, int]) -> FloatArray:
     return blurred(mask.astype(np.float32), random.uniform(0.8, 2))
 
 
+def good_maps(random: Random, pairs: list[Pair]) -> Iterator[tuple[Scene, FloatArray]]:
+    """Those that are the hardest to trust: patterns, and a network's of photos that puzzle it."""
+    for pair in pairs:
+        photo = pair.load()[0]
+        top, left = random.integers(np.array(photo.shape[:2]) // 2)
+        scene = Scene(Photo(np.rot90(photo[top:, left:], random.integers(4)).copy()))
+        yield scene, pattern(random, scene.size[::-1])
+        if (prior := _method(random, scene, ("fast",))).max() > 0.5:
+            yield scene, prior
+
+
 Maker = Callable[[Random, Scene, BoolArray], FloatArray]
 GOOD: list[Maker] = [clean, blurry, unsure, network]
 

@@ -91,6 +91,12 @@ def test_spares_a_good_map_whatever_it_shows(kind):
     assert stretched[1] >= stretched[0] - 0.01
 
 
+@pytest.mark.parametrize("kind", ["cracks", "spots", "patch"])
+def test_a_plain_mask_is_returned(kind):
+    mask = drawn(kind).astype(np.float32)
+    np.testing.assert_array_equal(popout.refine(beside_the_cup((30, 30))[0], mask).map, mask)
+
+
 def test_keeps_the_thin_parts_of_a_large_photos_map():
     photo, mask = (
         cv2.resize(beside_the_cup((30, 30))[0], (1500, 1000)),
@@ -98,6 +104,12 @@ def test_keeps_the_thin_parts_of_a_large_photos_map():
     )
     prior = blurred(mask, 1)
     assert dice(popout.refine(photo, prior).map, mask) == dice(prior, mask) > 0.9
+
+
+def test_a_networks_map_is_left_as_it_is():
+    photo = beside_the_cup((30, 30))[0]
+    plain, refined = (popout.detect(photo, refine=on).map for on in (False, True))
+    np.testing.assert_array_equal(refined, plain)
 
 
 def test_border_means_are_of_the_pixels_on_both_sides():

@@ -56,8 +56,6 @@ class Detector(Parameterised, ABC):
 class NetworkDetector(Detector):
     """A saliency network, which can be asked again about any part of the photo."""
 
-    refined_by_default = True
-
     def confidence(self, scene: Scene, prior: FloatArray, hardware: Hardware) -> Confidence:
         if scene.photo.is_cut_out:
             return partial(known, 1.0)

@@ -11,6 +11,8 @@ _TINY = 1e-4
 _BAND = np.ones((9, 9), np.uint8)
 """Grey that is narrower than this is an outline or a thin part, and no sign of doubt."""
 DARK_LEVELS = (0, 2, 8, 25, 64, 127, 230)
+MASK_DOUBT = 0.03
+"""A prior is a mask if its grey, the second of its cues, is less than this share of it."""
 SIGMA_PER_WIDTH = 3.1
 """For a blurred outline, the blur's sigma over the quotient of `_doubt` and `_slope`."""
 MOST_BLUR = 8
@@ -46,7 +48,9 @@ def prior_cues(levels: UInt8Array) -> FloatArray:
 
 def trust(models: Perceptrons, cues: Rows) -> Rows:
     """For each row of `prior_cues`: exactly 1 for a good map, and 0 for a weak one."""
-    return models("trust", cues).clip(0, 1)
+    # A plain mask lies beyond the maps that the perceptron has seen.
+    is_mask = cues[:, 1:2] < np.log(MASK_DOUBT)
+    return (models("trust", cues).clip(0, 1) + is_mask).clip(0, 1)
 
 
 def unexplained_grey(levels: UInt8Array) -> float:

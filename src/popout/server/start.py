@@ -74,6 +74,8 @@ def _warm_up(settings: Settings) -> None:
     photo = (np.where(disc[..., None], (205, 50, 40), (70, 125, 80)) + grain).astype(np.uint8)
     for model in [None, *settings.models]:
         settings.pipeline(model=model).load(threads=1)(photo)
-    subject = RefinementPipeline(threads=1)(photo, disc)
+    refine = RefinementPipeline(threads=1)
+    refine(photo, photo[..., 0])  # Only a weak prior runs all of the refiner.
+    subject = refine(photo, cv2.blur(disc, (5, 5)))
     subject.cutout()
     subject.crop("1:1")
