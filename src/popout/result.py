@@ -11,7 +11,6 @@ from PIL import Image
 
 from popout.arrays import BoolArray, FloatArray
 from popout.detail.stage import DetailStage
-from popout.features.maps import resized
 from popout.io.encode import encode
 from popout.io.limits import Size
 from popout.io.photo import Photo, Source
@@ -28,28 +27,13 @@ from popout.outputs.glance import Glance
 from popout.outputs.objects import Object, kept_count
 from popout.outputs.overlay import grey_levels, heat_map, overlaid
 from popout.outputs.placement import DEFAULT_FILL
-from popout.outputs.plainness import is_plain
-from popout.outputs.segmentation import Segmentation
+from popout.outputs.segmentation import Detected, Segmentation
 from popout.outputs.window import TIGHT_MARGIN, WindowChoice
 from popout.pointing.coordinates import Place, Points
 from popout.pointing.pointer import Pointer
 from popout.scene import WORKING_PIXELS
 
 _EDGE_MATTING = DetailStage(Hardware())
-
-
-def _segmented(
-    photo: Photo,
-    working_map: FloatArray | Callable[[], FloatArray],
-    threshold: float,
-    matting: Matting,
-) -> Segmentation:
-    saliency = working_map() if callable(working_map) else working_map
-    if saliency.shape[1] > photo.size[0] or saliency.shape[0] > photo.size[1]:
-        saliency = resized(saliency, photo.size)
-    if is_plain(photo.reduced(WORKING_PIXELS), saliency, threshold):
-        saliency = np.zeros_like(saliency)
-    return Segmentation(photo, saliency, threshold, matting)
 
 
 class Subject:
@@ -104,20 +88,14 @@ class Subject:
     ) -> None:
         self.photo, self._face_finder = photo, face_finder or FaceFinder()
         self._pointer = Pointer(photo, self._face_finder.hardware)
-        if isinstance(working_map, Segmentation):
-            self._hold(working_map, working_map.threshold, confidence)
-        else:
-            found = partial(_segmented, photo, working_map, threshold, matting)
-            self._hold(found if callable(working_map) else found(), threshold, confidence)
+        if not isinstance(working_map, Segmentation):
+            working_map = Detected(photo, working_map, threshold, matting)
+        self._hold(working_map, confidence)
         self._glance = glance
 
-    def _hold(
-        self,
-        segmentation: Segmentation | Callable[[], Segmentation],
-        threshold: float,
-        confidence: Confidence,
-    ) -> None:
-        self._segmentation, self.threshold, self._confidence = segmentation, threshold, confidence
+    def _hold(self, segmentation: Segmentation, confidence: Confidence) -> None:
+        self.segmentation, self.threshold = segmentation, segmentation.threshold
+        self._confidence = confidence
         self._whole: Subject | None = None
         self._glance = None
         self._kept_sketch: Subject | None = None
@@ -128,16 +106,8 @@ class Subject:
         self._faces: Faces | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        """With the small map, or the receiver would do the work, but without the full-size one."""
-        segmentation = self.segmentation
-        return {**vars(self), "_segmentation": segmentation, "_map": None}
-
-    @property
-    def segmentation(self) -> Segmentation:
-        """The small map, from which all else is made. It is for popout's own use."""
-        if callable(found := self._segmentation):
-            found = self._segmentation = found()
-        return found
+        """Without the full-size map, which is quicker to make than to send."""
+        return {**vars(self), "_map": None}
 
     def _sketch(self) -> "Subject":
         """What a glance at the photo shows or, where that does not serve, this result itself."""
@@ -269,8 +239,7 @@ class Subject:
         """What the user chose in the same photo. By default it has the confidence of this one."""
         derived = copy.copy(self)
         derived._face_finder = replace(self._face_finder, trusts_mask=True)
-        judged = partial(known, 1.0 if confidence is None else confidence)
-        derived._hold(segmentation, segmentation.threshold, judged)
+        derived._hold(segmentation, partial(known, 1.0 if confidence is None else confidence))
         if confidence is None and self.found:
             derived._whole = self._whole or self
         return derived

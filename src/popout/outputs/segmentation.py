@@ -1,17 +1,20 @@
 """Where a photo's subject is: a small map, and all that is made from it, each only once."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.maps import resized
 from popout.io.limits import Size
-from popout.io.photo import Photo, Pixels
+from popout.io.photo import WORKING_PIXELS, Photo, Pixels
 from popout.outputs.cutout import Matting, visible
 from popout.outputs.faces import Faces
 from popout.outputs.framing import Layout, focal_point
 from popout.outputs.geometry import Box, bounds
 from popout.outputs.grid import Grid
 from popout.outputs.objects import Object, find_objects, nearest, only, union
+from popout.outputs.plainness import is_plain
 
 
 def centred(saliency: FloatArray, threshold: float) -> FloatArray:
@@ -122,6 +125,51 @@ class Segmentation:
         # Squared, so that a faint haze over a large area does not draw the window.
         weights = self.centred_map() ** 2 * bool(self.pieces())
         return Layout(self.photo.size, self.working_mask(), weights, faces)
+
+
+class Detected(Segmentation):
+    """Of a method's map, which is empty if the photo is plain.
+
+    If `saliency` is a function, that is called only when something first needs the map.
+    """
+
+    def __init__(
+        self,
+        photo: Photo,
+        saliency: FloatArray | Callable[[], FloatArray],
+        threshold: float,
+        matting: Matting,
+    ) -> None:
+        self.photo, self.threshold, self.matting = photo, threshold, matting
+        self._find = saliency if callable(saliency) else None
+        if not callable(saliency):
+            self._take(saliency)
+
+    def _take(self, saliency: FloatArray) -> None:
+        photo = self.photo
+        if saliency.shape[1] > photo.size[0] or saliency.shape[0] > photo.size[1]:
+            saliency = resized(saliency, photo.size)
+        if is_plain(photo.reduced(WORKING_PIXELS), saliency, self.threshold):
+            saliency = np.zeros_like(saliency)
+        # Another thread may have been quicker, and what it has kept since must stay.
+        for name, value in vars(
+            Segmentation(photo, saliency, self.threshold, self.matting)
+        ).items():
+            vars(self).setdefault(name, value)
+        self._find = None
+
+    def _settle(self) -> None:
+        if find := vars(self).get("_find"):
+            self._take(find())
+
+    def __getattr__(self, name: str) -> object:
+        self._settle()
+        return super().__getattribute__(name)
+
+    def __getstate__(self) -> dict[str, object]:
+        """With the map, or the process that receives it would do the work."""
+        self._settle()
+        return vars(self)
 
 
 class _Part(Segmentation):
