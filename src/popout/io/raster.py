@@ -86,7 +86,7 @@ def window_of(memory: UInt8Array, window: Window) -> Image.Image:
 
 
 def to_image(rgb: UInt8Array, alpha: UInt8Array | None) -> Image.Image:
-    memory = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA))
+    memory = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA), np.uint8)
     if alpha is not None:
         memory[..., 3] = alpha
     mode = "RGB" if alpha is None else "RGBA"

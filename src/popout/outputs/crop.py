@@ -91,8 +91,8 @@ def _padded(pixels: Pixels, full_size: Size, box: Box, size: Size, pad: Padding)
 def _resized(pixels: Pixels, full_size: Size, box: Box, size: Size) -> Image.Image:
     """`box` is in the photo's own pixels, of which `pixels` may be a smaller version."""
     scale = np.divide(pixels.size, full_size)
-    exact = box * np.tile(scale, 2)
-    shrinkage = float(min(box.size * scale / size))
+    exact = np.tile(scale, 2) * box
+    shrinkage = float(min(scale * box.size / size))
     if pixels.alpha is not None or not 1 <= shrinkage < _MOST_FILTERED:
         cover = box.scaled(full_size, pixels.size)
         left, top, right, bottom = (exact - cover[:2] * 2).tolist()

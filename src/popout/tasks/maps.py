@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from popout.result import Subject
 
-_CLEAR_ENOUGH = 0.6
+_CLEAR_ENOUGH = 0.7
 
 
 @dataclass(frozen=True, kw_only=True)
