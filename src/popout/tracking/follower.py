@@ -116,7 +116,7 @@ class Follower(ABC):
     def _remember(self, scene: Scene, view: View) -> None:
         shares = sigmoid(self.log_odds)
         self._colours.add(scene.rgb[view.box.window], shares[view.box.window])
-        if self._looks % FRAMES_BETWEEN_MEMORIES == 2:
+        if self._looks % FRAMES_BETWEEN_MEMORIES == 2:  # From the second frame on.
             self._memory.add(view, shares)
 
 

@@ -44,8 +44,8 @@ BLENDS = {
 # Any other method or model has its own idea of a subject, which need neither stand out nor move.
 STEADYING = Blend(0.6, 0, 0, Weights(0.15, 0.4, 0, 0), bias=0)
 
-# In log-odds: where being sure begins.
-LIKELY = 2
+# In log-odds: where being sure begins, and how little motion may speak against a newcomer.
+LIKELY, HARDLY_STILL = 2, -0.2
 # The weights of moving, of being still, and of being still for what both views are sure of. The
 # last two rise with the trust in motion: before a fixed camera, a clear subject may well sit still.
 MOVING, STILL, SURE_BUT_STILL = 0.5, (2.0, 4.0), (0.5, 7.0)
@@ -110,7 +110,7 @@ class Salient(Follower):
         seen = blend.method * detected + blend.closer * np.maximum(closer, veto * closer)
         recalled = self._recalled(scene, flow, view, blend.earlier)
         # A clear newcomer is not kept out for having been background so far.
-        recalled -= sure * (motion > -0.2) * (1 - self._doubt) * np.minimum(recalled, 0)
+        recalled -= sure * (motion > HARDLY_STILL) * (1 - self._doubt) * np.minimum(recalled, 0)
         still = _by(trust, STILL) * (1 - sure) + _by(trust, SURE_BUT_STILL) * sure
         still *= _share_of_stillness(closer > 0, motion > 0)
         moved = MOVING * np.maximum(motion, 0) + still * np.minimum(motion, 0)
