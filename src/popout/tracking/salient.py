@@ -35,10 +35,12 @@ class Blend:
     bias: float
     period: int = 1
     """The method sees one frame in so many, and its map is carried to the others."""
+    inertia: float = 0
+    """The share of that carried map which outlasts the next one."""
 
 
 BLENDS = {
-    "fast": Blend(0.1, 0.45, 1, Weights(0.3, 0.5, 0.3, 0.4), bias=-1, period=3),
+    "fast": Blend(0.1, 0.45, 1, Weights(0.45, 0.75, 0.3, 0.4), bias=-0.8, period=3, inertia=0.5),
     "best": Blend(0.35, 0.2, 1, Weights(0.3, 0.4, 0.25, 0.3), bias=-0.7),
 }
 # Any other method or model has its own idea of a subject, which need neither stand out nor move.
@@ -88,7 +90,8 @@ class Salient(Follower):
             self._afresh(scene, self._detect(scene))
             return
         if self._looks % self._blend.period == 0:
-            self._detected = log_odds_of(self._detect(scene))
+            fresh = log_odds_of(self._detect(scene))
+            self._detected = fresh + self._blend.inertia * (self._detected - fresh)
         # Motion tells what the subject is if the camera follows it, or if saliency cannot.
         trust = max(self._doubt, self._movement.panning)
         candidates = np.maximum(self.log_odds, self._detected) > 0
