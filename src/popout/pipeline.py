@@ -78,12 +78,10 @@ class _Stages:
     def subject(self, scene: Scene, saliency: FloatArray) -> Subject:
         """The result for a prior. Pipelines may share a scene, and so its features."""
         confidence = self._confidence(scene, saliency)
-        saliency = self._refined(scene, saliency)
+        if self.refiner is not None:
+            saliency = self.refiner(scene, resized(saliency, scene.size))
         faces = FaceFinder(self.hardware, self.trusts_mask)
         return Subject(scene.photo, saliency, self.threshold, self.matting, confidence, faces)
-
-    def _refined(self, scene: Scene, prior: FloatArray) -> FloatArray:
-        return prior if self.refiner is None else self.refiner(scene, prior)
 
     def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
         return clear_share
@@ -189,23 +187,19 @@ class Pipeline(_Stages):
         True
         """
         photo = Photo(image, self.max_megapixels)
-        if not self.detector.glances or photo.is_cut_out:
+        if not self.detector.glances or self.refiner is not None or photo.is_cut_out:
             scene = Scene(photo)
             return self.subject(scene, self.prior(scene))
         photo.preview()  # A damaged file is refused now.
         return Subject(
             photo,
-            partial(self._saliency, photo),
+            lambda: self.prior(Scene(photo)),
             self.threshold,
             self.matting,
             partial(agreement, photo, self.hardware),
             FaceFinder(self.hardware),
             partial(glance, self.hardware),
         )
-
-    def _saliency(self, photo: Photo) -> FloatArray:
-        scene = Scene(photo)
-        return self._refined(scene, self.prior(scene))
 
     def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
         return self.detector.confidence(scene, prior, self.hardware)

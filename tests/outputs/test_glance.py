@@ -47,6 +47,11 @@ def test_a_window_needs_no_map(monkeypatch, popout_command, tmp_path):
     assert Image.open(tmp_path / "a.jpg").size == (512, 288)
 
 
+def test_a_refined_map_places_its_own_window(monkeypatch):
+    monkeypatch.delattr(glance, "head_answer")
+    assert popout.detect(ASTRONAUT, refine=True).crop_box("16:9").size == (512, 288)
+
+
 def test_the_box_is_the_same_whatever_was_asked_before(large):
     box = popout.detect(large).crop_box("9:16")
     asked = popout.detect(large)
