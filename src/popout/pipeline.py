@@ -79,7 +79,7 @@ class _Stages:
         """The result for a prior. Pipelines may share a scene, and so its features."""
         confidence = self._confidence(scene, saliency)
         if self.refiner is not None:
-            saliency = self.refiner(scene, resized(saliency, scene.size))
+            saliency = self.refiner(scene, saliency)
         faces = FaceFinder(self.hardware, self.trusts_mask)
         return Subject(scene.photo, saliency, self.threshold, self.matting, confidence, faces)
 
