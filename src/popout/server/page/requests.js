@@ -50,9 +50,9 @@ export function matte(photo, side) {
   return request("preview", photo, { ...selection(photo), show: "matte", side });
 }
 
-/** A click whose answer is not shown. It has the server fetch the model and analyse the photo. */
+/** A choice whose answer is not shown. It has the server fetch the model and analyse the photo. */
 export function rehearsal(photo) {
-  return request("preview", photo, { ...detection(photo), at: "50%,50%", side: 1 });
+  return request("preview", photo, { ...detection(photo), box: "0,0,100%,100%", side: 1 });
 }
 
 export function mapPreview(photo, refine) {
