@@ -36,9 +36,9 @@ def belief_cues(around: Surroundings, levels: FloatArray, summary: FloatArray) -
     seen = _standardised(np.column_stack([level, *(around.pooling @ level), levels[:, 1]]))
     # A prior that only repeats the photo's colours says less than one that picks a place.
     likeness = seen[:, 0] @ seen[:, 1:] / count
-    by_region = [levels, level, level.argsort().argsort().astype(np.float32) / count]
+    rank = level.argsort().argsort().astype(np.float32) / count
     whole = np.tile(np.concatenate([summary, likeness]), (count, 1))
-    return np.column_stack([around.cues, *by_region, np.arcsinh(seen), whole])
+    return np.column_stack([around.cues, levels, level, rank, np.arcsinh(seen), whole])
 
 
 def passed_around(

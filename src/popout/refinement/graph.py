@@ -22,7 +22,7 @@ from popout.scene import Scene, per_scene
 SHRINK = 2
 TINY = np.float32(1e-4)
 # In bytes of Lab. Shading changes L within one object, so a and b count for more.
-COLOUR_SCALE = np.float32([1 / 40, 1 / 16, 1 / 16])
+COLOUR_SCALE = np.array([1 / 40, 1 / 16, 1 / 16], np.float32)
 COARSE_BLUR = 5
 REACHES = (1, 3, 10)
 """Multiples of the sigma of Eq. 7, at each of which the geodesic weight is taken."""
@@ -52,7 +52,7 @@ class Surroundings:
 def _slopes(lab: FloatArray) -> FloatArray:
     """HxWx2: how steeply lightness and colour change."""
     across, down = (cv2.Sobel(lab, -1, dx, 1 - dx) for dx in (1, 0))
-    parts = np.float32([[1, 0, 0], [0, 1, 1]])
+    parts = np.array([[1, 0, 0], [0, 1, 1]], np.float32)
     return np.sqrt(cv2.transform(across * across + down * down, parts))
 
 
@@ -137,8 +137,8 @@ def photo_graph(scene: Scene, count: int) -> Graph:
     appearance = region_appearance(scene, count, SHRINK)
     regions = appearance.regions
     lab = resized(scene.lab(), regions.labels.shape[::-1]).astype(np.float32)
-    coarse = np.asarray(cv2.blur(lab, (COARSE_BLUR,) * 2))
-    slopes = np.asarray(cv2.merge([_slopes(lab), _slopes(coarse)]))
+    coarse = np.asarray(cv2.blur(lab, (COARSE_BLUR,) * 2), np.float32)
+    slopes = np.asarray(cv2.merge([_slopes(lab), _slopes(coarse)]), np.float32)
     colours, busy = region_vectors(regions.labels, lab), region_vectors(regions.labels, slopes)
     alike = np.stack([_overlaps(appearance), np.exp(-distances(colours * COLOUR_SCALE))])
     chroma = np.hypot(*(colours[:, 1:] - 128).T)

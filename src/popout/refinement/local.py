@@ -36,7 +36,7 @@ class StretchedPrior:
     @classmethod
     def of(cls, scene: Scene, prior: FloatArray) -> "StretchedPrior":
         values = stretched(resized(prior, scene.size))
-        levels = np.asarray(cv2.convertScaleAbs(values, alpha=255))
+        levels = np.asarray(cv2.convertScaleAbs(values, alpha=255), np.uint8)
         return cls(values, levels, prior_cues(levels))
 
     @property
