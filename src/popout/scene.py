@@ -51,9 +51,14 @@ class Scene:
         return grey_bytes(self.rgb)
 
     @per_scene
+    def shrunk_lab(self, shrink: int) -> UInt8Array:
+        width, height = (-(-side // shrink) for side in self.size)
+        return resized(self.lab(), (width, height))
+
+    @per_scene
     def superpixels(self, count: int, compactness: float, shrink: int = 1) -> Regions:
         """About `count` SLIC regions, of the picture made `shrink` times smaller."""
-        width, height = (-(-side // shrink) for side in self.size)
+        height, width = self.shrunk_lab(shrink).shape[:2]
         # A sliver of a picture is one row of regions, so its length alone must share them out.
         spacing = max((width * height / count) ** 0.5, max(width, height) / count, 1.0)
-        return region_graph(slic(resized(self.lab(), (width, height)), spacing, compactness))
+        return region_graph(slic(self.shrunk_lab(shrink), spacing, compactness))

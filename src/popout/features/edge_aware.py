@@ -1,18 +1,18 @@
 """Smoothing that stops at a photo's edges: the domain transform (Gastal and Oliveira 2011)."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
 from popout.arrays import FloatArray, UInt8Array
 from popout.kernel import kernel
 
-_SUM_OF_CHANNELS = np.ones((1, 3))
-
 
 def _steps(
     guide: UInt8Array, before: tuple[slice, slice], after: tuple[slice, slice]
 ) -> UInt8Array:
-    return np.asarray(cv2.transform(cv2.absdiff(guide[before], guide[after]), _SUM_OF_CHANNELS))
+    return np.asarray(reduce(cv2.add, cv2.split(cv2.absdiff(guide[before], guide[after]))))
 
 
 def smoothed_along(values: FloatArray, guide: UInt8Array, reach: float, edge: float) -> FloatArray:

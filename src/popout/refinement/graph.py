@@ -1,5 +1,6 @@
 """What the default refiner reads from the photo: how its regions look, and how they are joined."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -9,7 +10,6 @@ from popout.arrays import FloatArray, IntArray
 from popout.features.geodesic import boundary_connectivity
 from popout.features.histograms import region_vectors
 from popout.features.linear_algebra import small_product
-from popout.features.maps import resized
 from popout.features.odds import gaussian
 from popout.features.pairwise import distances
 from popout.features.regions import Regions
@@ -49,11 +49,11 @@ class Surroundings:
     cues: FloatArray
 
 
-def _slopes(lab: FloatArray) -> FloatArray:
-    """HxWx2: how steeply lightness and colour change."""
-    across, down = (cv2.Sobel(lab, -1, dx, 1 - dx) for dx in (1, 0))
-    parts = np.array([[1, 0, 0], [0, 1, 1]], np.float32)
-    return np.sqrt(cv2.transform(across * across + down * down, parts))
+def _slopes(planes: Sequence[cv2.typing.MatLike]) -> list[FloatArray]:
+    """How steeply lightness and colour change, from the planes of L, a and b."""
+    slopes = ([cv2.Sobel(plane, -1, dx, 1 - dx) for dx in (1, 0)] for plane in planes)
+    lightness, a, b = (across * across + down * down for across, down in slopes)
+    return [np.sqrt(lightness), np.sqrt(a + b)]
 
 
 @kernel
@@ -136,9 +136,10 @@ def _edge_cues(
 def photo_graph(scene: Scene, count: int) -> Graph:
     appearance = region_appearance(scene, count, SHRINK)
     regions = appearance.regions
-    lab = resized(scene.lab(), regions.labels.shape[::-1]).astype(np.float32)
-    coarse = np.asarray(cv2.blur(lab, (COARSE_BLUR,) * 2), np.float32)
-    slopes = np.asarray(cv2.merge([_slopes(lab), _slopes(coarse)]), np.float32)
+    lab = scene.shrunk_lab(SHRINK)
+    planes = [plane.astype(np.float32) for plane in cv2.split(lab)]
+    coarse = [cv2.blur(plane, (COARSE_BLUR,) * 2) for plane in planes]
+    slopes = np.asarray(cv2.merge([*_slopes(planes), *_slopes(coarse)]), np.float32)
     colours, busy = region_vectors(regions.labels, lab), region_vectors(regions.labels, slopes)
     alike = np.stack([_overlaps(appearance), np.exp(-distances(colours * COLOUR_SCALE))])
     chroma = np.hypot(*(colours[:, 1:] - 128).T)

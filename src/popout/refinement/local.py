@@ -20,7 +20,7 @@ from popout.scene import Scene
 
 FLAT = 1 / 255
 SURE = 0.95
-PRIOR_EPSILON = 5e-3
+_LOG_ODDS_OF_LEVEL = logit(np.linspace(0, 1, 256, dtype=np.float32), 5e-3)
 REACH, EDGE = 0.05, 65
 TERMS = ("prior", "smoothed prior", "initial region", "colour", "texture", "bias")
 
@@ -110,7 +110,7 @@ class LocalRefiner(Refiner):
         mass = belief.mean() + TINY
         change = np.abs(belief - level).mean() / (mass + level.mean())
         cues = [*prior.cues, np.log(mass), doubt.mean() / mass, change, separation]
-        of_prior = logit(prior.values, PRIOR_EPSILON)
+        of_prior = np.asarray(cv2.LUT(prior.levels, _LOG_ODDS_OF_LEVEL), np.float32)
         return Evidence(
             scene.lab(), appearance, of_prior, of_regions, ratios, np.array(cues, np.float32)
         )
