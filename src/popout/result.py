@@ -233,16 +233,20 @@ class Subject:
         count = kept_count(objects)
         if count is None or not self.found:
             return self
-        return self._derived(self.segmentation.largest(count))
+        return self._part(self.segmentation.largest(count))
 
-    def _derived(self, segmentation: Segmentation, confidence: float | None = None) -> "Subject":
-        """What the user chose in the same photo. By default it has the confidence of this one."""
+    def _derived(self, segmentation: Segmentation) -> "Subject":
+        """What the user chose by hand in the same photo, which leaves no doubt."""
         derived = copy.copy(self)
         derived._face_finder = replace(self._face_finder, trusts_mask=True)
-        derived._hold(segmentation, partial(known, 1.0 if confidence is None else confidence))
-        if confidence is None and self.found:
-            derived._whole = self._whole or self
+        derived._hold(segmentation, partial(known, 1.0))
         return derived
+
+    def _part(self, segmentation: Segmentation) -> "Subject":
+        """Some of the objects, with the confidence of the whole."""
+        part = self._derived(segmentation)
+        part._whole = self._whole or self
+        return part
 
     def select(self, at: Points = (), box: Place | None = None) -> "Subject":
         """A result with only what is pointed at, whatever was found before.
@@ -276,7 +280,7 @@ class Subject:
         >>> bool(spoon.mask()[280, 365]), bool(spoon.mask()[130, 290])
         (True, False)
         """
-        return self._derived(*self._pointer.select(at, box))
+        return self._derived(self._pointer.select(at, box))
 
     def edit(self, add: Points = (), remove: Points = ()) -> "Subject":
         """This result, plus or minus the part under each point. The rest stays as it is.
@@ -354,7 +358,7 @@ class Subject:
         >>> largest.cutout(canvas=(200, 200)).size
         (200, 200)
         """
-        return [self._derived(part) for part in self.segmentation.split()]
+        return [self._part(part) for part in self.segmentation.split()]
 
     def map_image(self) -> Image.Image:
         """The map as a picture.

@@ -89,3 +89,13 @@ def test_classes_and_strokes(popout, photos, save, disc):
     save(strokes, "strokes.png")
     popout("detect a.jpg -o out.png --mask --masks labels.png --class 2 --strokes strokes.png")
     assert np.array_equal(mask_in("out.png"), disc[1] | (strokes[..., 3] > 0))
+
+
+@pytest.mark.parametrize("command", ["cutout", "crop -a 1:3"])
+@pytest.mark.parametrize("choice", ["--at 9,9", "--box 5,5,70,70", "--add 9,9", "--strokes s.png"])
+def test_what_was_chosen_by_hand_is_not_doubted(popout, save, disc, sam_weights, command, choice):
+    save(disc[0], "a.png")
+    save(np.pad(np.full((9, 9, 4), 255, np.uint8), [(0, 111), (0, 151), (0, 0)]), "s.png")
+    outcome = popout(f"{command} a.png --method center {choice} --json")
+    assert outcome.records[0]["confidence"] == 1
+    assert "Doubtful" not in outcome.errors

@@ -51,7 +51,7 @@ def part_under(view_of: ViewOf, edits: Edits, pin: Pin) -> Part | None:
     if pin.inside and not (grown(part, 2) & (before > 0.5)).any():
         is_tiny = close_up(view.fine.in_photo(bounds(part)), photo, _TINY)
         if is_tiny or not (before > 0.5).any():
-            return selected(view_of, photo, [pin], None)[0]
+            return selected(view_of, photo, [pin], None)
     rest = (before > 0.5) & ~part
     if pin.inside:
         crack = _crack(rest, part)

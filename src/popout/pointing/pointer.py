@@ -62,8 +62,7 @@ class Pointer:
 
         return self._views(box, lambda: View(self._photo, box, self._hardware))
 
-    def select(self, at: Points, box: Place | None) -> tuple[Edited, float]:
-        """What is pointed at, and the IoU that is expected of it."""
+    def select(self, at: Points, box: Place | None) -> Edited:
         from popout.pointing.selecting import selected
 
         pixels = pixels_at(at, self._photo)
@@ -73,11 +72,11 @@ class Pointer:
         # Points in a box describe one thing, and other points may each be on another.
         first = tuple(Pin(pixel, True) for pixel in (pixels if frame else pixels[:1]))
         with self._lock:
-            patch, confidence = self._clicks(
+            patch = self._clicks(
                 (first, frame), lambda: selected(self.view, self._photo.size, first, frame)
             )
             edits = self._clicked(self._nothing.painted(patch), pixels, True)
-        return Edited(edits), confidence
+        return Edited(edits)
 
     def edit(self, segmentation: Segmentation, add: Points, remove: Points) -> Edited | None:
         """Plus and minus the parts under points, if there are any.

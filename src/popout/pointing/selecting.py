@@ -44,25 +44,22 @@ _THIN_REACH, _THIN_AREA = 6, 0.15
 _SAME_EDGE = 3
 
 
-def selected(
-    view_of: ViewOf, photo: Size, pins: Sequence[Pin], box: Box | None
-) -> tuple[Part, float]:
-    """The object, and the IoU that is expected of it."""
+def selected(view_of: ViewOf, photo: Size, pins: Sequence[Pin], box: Box | None) -> Part:
     view = view_of((box and close_up(box, photo, SMALL)) or Box(0, 0, *photo))
-    best, merit = _winner(contest(view, pins, box))
+    best = _winner(contest(view, pins, box))
     if box is None:  # A click is read again, as one in the box of what it found.
         found, first = view.fine.in_photo(bounds(best.part)), view
         view = view_of(close_up(found, photo, SMALL) or first.box)
-        best, _ = _winner(contest(view, pins, found, view.fine.taken(best.log_odds, first.box)))
+        best = _winner(contest(view, pins, found, view.fine.taken(best.log_odds, first.box)))
     best = _with_thin_parts(best, view, box)
-    return Part(True, view, best.part, np.zeros_like(best.log_odds), best.log_odds), merit
+    return Part(True, view, best.part, np.zeros_like(best.log_odds), best.log_odds)
 
 
-def _winner(contest: Contest) -> tuple[Outcome, float]:
+def _winner(contest: Contest) -> Outcome:
     merit = merits(contest)
     if max(each.score for each in contest.proposals[:_OWN_MASKS]) > _TRUSTED:
         merit *= overlaps(contest)[:, :_OWN_MASKS].max(axis=1) > _SUPPORTED
-    return contest.fine(int(merit.argmax())), float(merit.max())
+    return contest.fine(int(merit.argmax()))
 
 
 def contest(

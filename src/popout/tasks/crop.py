@@ -120,6 +120,8 @@ class Crop(Task):
         basis = self._basis(subject)
         if not basis.found:
             return 0.0
+        if self.needs_pointing or self.masks is not None or self.strokes is not None:
+            return 1.0
         layout = basis._layout(with_faces=True)
         return min(each.confidence(basis._window(each), layout) for each in self._choices())
 
