@@ -9,6 +9,8 @@ from PIL import Image
 import popout
 from popout import SettingError, Subject
 from popout.io.photo import Photo
+from popout.outputs.confidence import DOUBTFUL_BELOW
+from popout.scene import Scene
 
 
 @pytest.fixture
@@ -126,3 +128,9 @@ def test_a_pickled_result_leaves_its_full_size_map_behind(three):
     size = len(pickle.dumps(three))
     assert np.array_equal(three.map, pickle.loads(pickle.dumps(three)).map)
     assert len(pickle.dumps(three)) == size
+
+
+def test_a_soft_map_is_doubtful_only_if_its_mask_depends_on_the_threshold(disc):
+    soft = popout.Pipeline("ft").subject(Scene(Photo(disc[0])), np.float32(0.25 + disc[1] / 2))
+    assert soft.confidence > DOUBTFUL_BELOW
+    assert popout.detect(disc[0], "center").confidence < DOUBTFUL_BELOW

@@ -16,7 +16,7 @@ from popout.errors import SettingError
 from popout.io.masks import MaskSource, map_of
 from popout.io.photo import MAX_MEGAPIXELS, Photo, Source
 from popout.networks.hardware import Device, Hardware
-from popout.outputs.confidence import Confidence, clear_share, known
+from popout.outputs.confidence import Confidence, known, stable_share
 from popout.outputs.cutout import Matting
 from popout.outputs.faces import FaceFinder
 from popout.outputs.glance import glance
@@ -84,7 +84,7 @@ class _Stages:
         return Subject(scene.photo, saliency, self.threshold, self.matting, confidence, faces)
 
     def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
-        return clear_share
+        return stable_share
 
 
 class Pipeline(_Stages):

@@ -12,7 +12,7 @@ from popout.detail.stage import DetailStage
 from popout.detail.views import Viewer
 from popout.features.elements import Elements, elements
 from popout.networks.hardware import Hardware
-from popout.outputs.confidence import Confidence, clear_share, known
+from popout.outputs.confidence import Confidence, known, stable_share
 from popout.outputs.cutout import Matting
 from popout.parameters import Parameterised, parameter
 from popout.scene import Scene, per_scene
@@ -42,7 +42,7 @@ class Detector(Parameterised, ABC):
 
     def confidence(self, scene: Scene, prior: FloatArray, hardware: Hardware) -> Confidence:
         """How to judge the result that comes of this prior."""
-        return clear_share
+        return stable_share
 
     def matting(self, hardware: Hardware) -> Matting:
         return DetailStage(hardware)

@@ -17,6 +17,11 @@ def clear_share(centred: FloatArray) -> float:
     return float(np.count_nonzero(centred > 0.9) / np.count_nonzero(centred > 0.1))
 
 
+def stable_share(centred: FloatArray) -> float:
+    """How little the mask depends on its threshold. It suits maps that are soft by nature."""
+    return float(np.count_nonzero(centred > 0.6) / np.count_nonzero(centred > 0.4))
+
+
 def known(confidence: float, centred: FloatArray) -> float:
     """For `partial`, where the value does not depend on the final map."""
     return confidence
