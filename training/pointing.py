@@ -15,6 +15,7 @@ import torch
 from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
 from popout.features.odds import sigmoid
+from popout.features.perceptrons import Perceptron
 from popout.io.photo import Photo
 from popout.networks.hardware import Hardware
 from popout.outputs.geometry import Box, bounds
@@ -103,8 +104,8 @@ def _nearly_best(example: Example, noise: float, random: np.random.Generator) ->
     return int((example.worth + random.normal(0, noise, len(example.worth))).argmax())
 
 
-def fitted(features: FloatArray, worth: FloatArray) -> dict[str, FloatArray]:
-    """Perceptrons that predict each proposal's worth, and above all which is the best."""
+def fitted(features: FloatArray, worth: FloatArray) -> Perceptron:
+    """The mean of an ensemble that predicts each proposal's worth, and above all the best."""
     torch.manual_seed(0)
     mean, deviation = features.mean((0, 1)), features.std((0, 1)) + 0.05
     inputs, wanted = torch.tensor((features - mean) / deviation), torch.tensor(worth)[..., None]
@@ -124,13 +125,8 @@ def fitted(features: FloatArray, worth: FloatArray) -> dict[str, FloatArray]:
         (error + 2 * regret.mean()).backward()
         optimiser.step()
         schedule.step()
-    weight = hidden.weight.detach().numpy() / deviation
-    return {
-        "hidden": weight.T,
-        "hidden_bias": hidden.bias.detach().numpy() - weight @ mean,
-        "output": output.detach().numpy().ravel() / MEMBERS,
-        "output_bias": bias.detach().numpy(),
-    }
+    arrays = (hidden.weight.T, hidden.bias, output.ravel() / MEMBERS, bias)
+    return Perceptron(*(each.detach().numpy() for each in arrays)).for_raw_cues(mean, deviation)
 
 
 def save(found: list[Example], path: Path) -> None:
@@ -138,12 +134,12 @@ def save(found: list[Example], path: Path) -> None:
     for kind in ("select", "edit"):
         own = [each for each in found if each.kind == kind]
         features, worth = np.array([e.features for e in own]), np.array([e.worth for e in own])
-        arrays |= {f"{kind}.{name}": value for name, value in fitted(features, worth).items()}
+        arrays |= fitted(features, worth).arrays(kind)
     np.savez(path, **arrays)
 
 
 def main() -> None:
-    parser = duts.parser(__doc__, output=chooser.WEIGHTS)
+    parser = duts.parser(__doc__, output=chooser.SHIPPED)
     parser.add_argument("--pairs", type=int, default=300, help="how many to use")
     arguments = parser.parse_args()
     pairs = duts.split(arguments.duts)[1][: arguments.pairs]

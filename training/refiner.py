@@ -12,11 +12,11 @@ from torch.nn import functional
 
 from popout.arrays import FloatArray
 from popout.features.histograms import region_means
+from popout.features.perceptrons import Perceptrons
 from popout.refinement.beliefs import ROUNDS, belief_cues, model_name, passed_around, region_levels
 from popout.refinement.decidedness import trust
 from popout.refinement.graph import SHRINK, Graph, photo_graph, surroundings
-from popout.refinement.local import TERMS, LocalRefiner, StretchedPrior
-from popout.refinement.perceptrons import SHIPPED, Perceptrons
+from popout.refinement.local import SHIPPED, TERMS, LocalRefiner, StretchedPrior
 from training import duts
 from training.sample_priors import Sample, good_maps, scenes
 from training.scenes.drawing import Random

@@ -13,6 +13,7 @@ from popout.detail import strays
 from popout.detail.stage import DetailStage
 from popout.detail.views import fast_viewer
 from popout.features.maps import resized
+from popout.features.perceptrons import Perceptron, Perceptrons
 from popout.features.pieces import pieces
 from popout.networks.hardware import Hardware
 from training import photos
@@ -86,15 +87,11 @@ def fit(taught: Iterable[Example]) -> dict[str, FloatArray]:
         random_state=SEED,
     ).fit((cues - mean) / spread, np.concatenate(labels))
     (hidden, output), (hidden_bias, output_bias) = model.coefs_, model.intercepts_
-    return {
-        "hidden": hidden / spread[:, None],
-        "hidden_bias": hidden_bias - (mean / spread) @ hidden,
-        "output": output[:, 0],
-        "output_bias": output_bias,
-    }
+    fitted = Perceptron(hidden, hidden_bias, output, output_bias).for_raw_cues(mean, spread)
+    return fitted.arrays(strays.MODEL)
 
 
-def ablation(held_out: list[Example], fitted: dict[str, FloatArray]) -> Iterator[str]:
+def ablation(held_out: list[Example], fitted: Perceptrons) -> Iterator[str]:
     """What is removed with and without the geodesics, and how many loose pieces that leaves."""
     for name in ("each cell alone", "along geodesics"):
         totals, removed, loose = np.zeros(2), np.zeros(2), 0
@@ -124,10 +121,10 @@ def main() -> None:
     arguments = photos.parser(__doc__, strays.SHIPPED).parse_args()
     data = photos.load(arguments)
     fitted = fit(examples(_some(data.duts, PHOTOS) + _some(data.scenes, SCENES)))
-    np.savez(arguments.output, **{name: np.float32(array) for name, array in fitted.items()})
+    np.savez(arguments.output, **fitted)
     held_out = {"photos": data.held_out_duts, "scenes": data.held_out_scenes[:HELD_OUT_SCENES]}
     for kind, pairs in held_out.items():
-        for line in ablation([*examples(pairs)], fitted):
+        for line in ablation([*examples(pairs)], Perceptrons(fitted)):
             print(f"Held-out {kind}, {line}")
 
 

@@ -40,7 +40,7 @@ def assert_finds(disc, **settings):
     [
         ("hdct", "detectors.hdct", {"method": "hdct"}),
         ("lr", "detectors.lr", {"method": "lr"}),
-        ("refiner", "refinement.perceptrons", {"method": "center", "refine": True}),
+        ("refiner", "refinement.local", {"method": "center", "refine": True}),
     ],
 )
 def test_a_refitted_file_works(refit, script, module, settings, disc, tmp_path, monkeypatch):
@@ -70,7 +70,7 @@ def test_the_chooser_of_clicks_is_fitted(
     # Nothing in so plain a photo needs mending, unless no result is good enough.
     monkeypatch.setattr("training.pointing_cases.GOOD_ENOUGH", 1)
     train("pointing", tiny_duts, "--output", tmp_path / "chooser.npz")
-    monkeypatch.setattr("popout.pointing.chooser.WEIGHTS", tmp_path / "chooser.npz")
+    monkeypatch.setattr("popout.pointing.chooser.SHIPPED", tmp_path / "chooser.npz")
     chosen = popout.detect(disc[0]).select(at=[(90, 56)])
     assert (chosen.mask() != disc[1]).mean() < 0.02
     assert chosen.edit(add=[(5, 5)]).mask()[5, 5]

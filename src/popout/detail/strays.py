@@ -5,7 +5,6 @@ learned odds of belonging to the subject, from cues such as the clutter around i
 the steps of a geodesic from the subject's body, so a part ends at its first unlikely link.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,10 +16,11 @@ from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.detail.evidence import COARSE, POSTERIOR, UNLIKE
 from popout.features.maps import disc, resized
 from popout.features.paths import weakest_links
+from popout.features.perceptrons import Perceptrons
 from popout.features.pieces import pieces
-from popout.io.fitted import fitted_arrays
 
 SHIPPED = Path(__file__).with_suffix(".npz")
+MODEL = "own"
 LEAST_LOG_ODDS = -0.5
 _MOST_CELLS = 70_000
 _CLEAR, _SURE = 8, 200
@@ -65,7 +65,8 @@ def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts:
     cells = (alpha > _CLEAR) & (distance > 1.5) & body.any()
 
     def mean(plane: UInt8Array | FloatArray, side: int) -> FloatArray:
-        return cv2.boxFilter(np.ascontiguousarray(plane), cv2.CV_32F, (side, side))[cells]
+        means = cv2.boxFilter(np.ascontiguousarray(plane), cv2.CV_32F, (side, side))
+        return np.asarray(means, np.float32)[cells]
 
     def weighted(plane: UInt8Array, weights: FloatArray, side: int) -> FloatArray:
         return mean(plane * weights, side) / (mean(weights, side).clip(0) + 0.01)
@@ -76,7 +77,7 @@ def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts:
     own = np.divide(alpha * ~body, 255, dtype=np.float32)
     rows, columns = np.nonzero(cells)
     to_frame = np.min([rows, columns, len(alpha) - 1 - rows, alpha.shape[1] - 1 - columns], axis=0)
-    levels = (
+    levels: tuple[ArrayLike, ...] = (
         alpha[cells],
         mean(alpha, 5),
         weighted(alpha, own, 15),
@@ -104,12 +105,11 @@ def _body(alpha: UInt8Array, coarse: UInt8Array) -> BoolArray:
     return (areas > _ISLAND * areas.max())[labels]
 
 
-def log_odds(parts: ThinParts, fitted: Mapping[str, FloatArray]) -> FloatArray:
-    """That each cell is the subject's, by a perceptron with one hidden layer."""
-    hidden = np.maximum(parts.cues @ fitted["hidden"] + fitted["hidden_bias"], 0)
+def log_odds(parts: ThinParts, fitted: Perceptrons) -> FloatArray:
+    """That each cell is the subject's."""
     # DUTS's masks leave out cords and whiskers. On a plain ground there is little else to be.
     plain = np.interp(parts.clutter, (1.5, 4), (_PLAIN_GROUND_LOG_ODDS, 0))
-    return hidden @ fitted["output"] + fitted["output_bias"] + plain
+    return np.asarray(fitted(MODEL, parts.cues)[:, 0] + plain)
 
 
 def along_geodesics(parts: ThinParts, odds: FloatArray) -> FloatArray:
@@ -135,7 +135,7 @@ def without_strays(planes: UInt8Array, matte: UInt8Array) -> UInt8Array:
     parts = thin_parts(planes, matte)
     if not parts.cells.any():
         return matte
-    odds = along_geodesics(parts, log_odds(parts, fitted_arrays(SHIPPED)))
+    odds = along_geodesics(parts, log_odds(parts, Perceptrons.load(SHIPPED)))
     lost = parts.painted((0.5 + (LEAST_LOG_ODDS - odds) / _FADE).clip(0, 1), 0)
     # The faint fringe of a stray lies in cells of its own.
     fringe = cv2.dilate(lost, np.ones((3, 3), np.uint8)) * (greatest(matte, parts.step) <= _CLEAR)

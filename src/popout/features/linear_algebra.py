@@ -15,6 +15,8 @@ TOLERANCE = 1e-3
 def small_product(left: FloatArray, right: FloatArray) -> FloatArray:
     """`left @ right` with BLAS's threads asleep, for a `right` of a few hundred a side at most."""
     step = max(1, _ON_ONE_THREAD // right.size)
+    if len(left) <= step:
+        return left @ right
     return np.concatenate([left[row : row + step] @ right for row in range(0, len(left), step)])
 
 

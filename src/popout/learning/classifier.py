@@ -1,12 +1,13 @@
 """The small network that turns a pixel's cues into the subject's probability, and its fitting."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from popout.arrays import FloatArray
 from popout.features.odds import sigmoid
+from popout.features.perceptrons import Perceptron
 from popout.learning.cues import SMOOTHED_MAP_CUES
 from popout.learning.sample import Sample
 from popout.learning.validation import THRESHOLDS, dice_curve
@@ -26,28 +27,19 @@ MAP_SLOPE, MAP_MIDPOINT = 10, 0.45
 UNSEEN_LOG_ODDS = 1
 
 
-@dataclass(frozen=True, eq=False)
-class Classifier:
-    """One hidden layer of rectified units."""
+def _by_columns(rows: FloatArray, weights: FloatArray) -> FloatArray:
+    """`rows @ weights`, for rows that lie in memory a cue at a time. So does the result."""
+    return (weights.T @ rows.T).T
 
-    hidden_weights: FloatArray
-    hidden_biases: FloatArray
-    output_weights: FloatArray
-    output_bias: FloatArray
 
-    def hidden(self, cues: FloatArray) -> FloatArray:
-        """A column of units for each column of cues."""
-        sums = self.hidden_weights.T @ cues
-        sums += self.hidden_biases[:, None]
-        return np.maximum(sums, 0, out=sums)
-
-    def output(self, hidden: FloatArray) -> FloatArray:
-        return sigmoid(self.output_weights @ hidden + self.output_bias)
+class Classifier(Perceptron):
+    """A model's file holds its arrays under the names of its fields."""
 
     def __call__(self, cues: FloatArray) -> FloatArray:
         """The probability for each column of `cues`."""
-        parts = np.array_split(cues, -(-cues.shape[1] // PIXELS_AT_ONCE), axis=1)
-        return np.concatenate([self.output(self.hidden(part)) for part in parts])
+        parts = np.array_split(cues.T, -(-cues.shape[1] // PIXELS_AT_ONCE))
+        log_odds = [self.output(self.hidden(part, _by_columns), _by_columns) for part in parts]
+        return sigmoid(np.concatenate(log_odds))
 
 
 def pixel_sample(
@@ -127,13 +119,12 @@ def _fitted_network(pixels: Sample) -> Classifier:
     ones = np.ones(BATCH, np.float32)
     for step, batch in enumerate(batches):
         inputs = rows.take(batch, axis=0)
-        hidden = network.hidden(inputs.T)
-        error = (network.output(hidden) - targets[batch]) / BATCH
+        hidden = network.hidden(inputs, _by_columns).T
+        error = (sigmoid(network.output(hidden.T, _by_columns)) - targets[batch]) / BATCH
         hidden_error = network.output_weights[:, None] * error * (hidden > 0)
         parts = (inputs.T @ hidden_error.T, hidden_error @ ones, hidden @ error, error.sum())
         gradient = np.concatenate(parts, axis=None) + decay * values
         momentum += 0.1 * (gradient - momentum)
         second_moment += 0.01 * (gradient**2 - second_moment)
         values -= LEARNING_RATE * (1 - step / STEPS) * momentum / (np.sqrt(second_moment) + 1e-6)
-    weights = network.hidden_weights / spread[:, None]
-    return Classifier(weights, network.hidden_biases - centre @ weights, *others[1:])
+    return network.for_raw_cues(centre, spread)

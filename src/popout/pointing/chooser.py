@@ -12,19 +12,17 @@ from numpy.typing import ArrayLike
 from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
 from popout.features.odds import sigmoid
-from popout.io.fitted import fitted_arrays
+from popout.features.perceptrons import Perceptrons
 from popout.outputs.geometry import bounds
 from popout.pointing.proposals import SURE, Contest, Outcome
 from popout.pointing.shapes import distance_to, grown
 
-WEIGHTS = Path(__file__).with_name("chooser.npz")
+SHIPPED = Path(__file__).with_suffix(".npz")
 
 
 def merits(contest: Contest) -> FloatArray:
     """From 0 to 1 for each proposal. For a selection it is the IoU to expect."""
-    fitted, kind = fitted_arrays(WEIGHTS), contest.kind
-    hidden = features(contest) @ fitted[f"{kind}.hidden"] + fitted[f"{kind}.hidden_bias"]
-    return sigmoid(hidden.clip(0) @ fitted[f"{kind}.output"] + fitted[f"{kind}.output_bias"])
+    return sigmoid(Perceptrons.load(SHIPPED)(contest.kind, features(contest))[:, 0])
 
 
 def overlaps(contest: Contest) -> FloatArray:

@@ -8,9 +8,9 @@ from popout.arrays import FloatArray
 from popout.features.histograms import region_vectors
 from popout.features.linear_algebra import small_product
 from popout.features.maps import stretched
+from popout.features.perceptrons import Perceptrons, Rows
 from popout.features.regions import Regions
 from popout.refinement.graph import TINY, Surroundings
-from popout.refinement.perceptrons import Perceptrons, Rows
 
 ROUNDS = 3
 
@@ -47,7 +47,7 @@ def passed_around(
     """Each region's log-odds. `gathered` sets beside each state the messages that reach it."""
     states = models(f"{name}.start", cues)
     for step in range(ROUNDS):
-        messages = models.layer(f"{name}.send{step}", states)
+        messages = models.linear(f"{name}.send{step}", states)
         states = states + models(f"{name}.update{step}", gathered(states, messages))
     return models(f"{name}.belief", states)[..., 0]
 

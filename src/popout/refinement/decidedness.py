@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from popout.arrays import FloatArray, UInt8Array
+from popout.features.perceptrons import Perceptrons, Rows
 from popout.kernel import kernel
-from popout.refinement.perceptrons import Perceptrons, Rows
 
 _TINY = 1e-4
 _BAND = np.ones((9, 9), np.uint8)

@@ -12,10 +12,10 @@ from popout.features.histograms import region_vectors
 from popout.features.linear_algebra import small_product
 from popout.features.odds import gaussian
 from popout.features.pairwise import distances
+from popout.features.perceptrons import Perceptrons
 from popout.features.regions import Regions
 from popout.kernel import kernel
 from popout.refinement.appearance import Appearance, region_appearance
-from popout.refinement.perceptrons import Perceptrons
 from popout.refinement.similarity import region_geodesics, similarity_features
 from popout.scene import Scene, per_scene
 
@@ -158,8 +158,6 @@ def learned_edge_weights(graph: Graph, models: Perceptrons) -> FloatArray:
 
     A path's length is then minus the log of the chance that all of it stays on one side.
     """
-    if not len(graph.edge_cues):
-        return np.zeros(0, np.float32)
     return np.asarray(np.logaddexp(0, models("edges", graph.edge_cues)[:, 0]))
 
 

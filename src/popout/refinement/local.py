@@ -1,6 +1,7 @@
 """The default refiner: the paper's model with fitted parts, for a prior that has doubts."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,15 +10,16 @@ from popout.arrays import FloatArray, UInt8Array
 from popout.features.edge_aware import smoothed_along
 from popout.features.maps import resized, stretched
 from popout.features.odds import logit, sigmoid
+from popout.features.perceptrons import Perceptrons
 from popout.refinement.appearance import COLOUR_CHANNELS, Appearance, region_appearance
 from popout.refinement.base import Refiner
 from popout.refinement.beliefs import belief_cues, region_levels, region_log_odds
 from popout.refinement.decidedness import prior_cues, sharpened, trust
 from popout.refinement.graph import SHRINK, TINY, photo_graph, surroundings
 from popout.refinement.likelihoods import likelihood_ratios, pixel_evidence
-from popout.refinement.perceptrons import Perceptrons, shipped_perceptrons
 from popout.scene import Scene
 
+SHIPPED = Path(__file__).with_name("perceptrons.npz")
 FLAT = 1 / 255
 SURE = 0.95
 _LOG_ODDS_OF_LEVEL = logit(np.linspace(0, 1, 256, dtype=np.float32), 5e-3)
@@ -75,7 +77,7 @@ class LocalRefiner(Refiner):
         peak = prior.max()
         if peak - prior.min() < FLAT:
             return prior
-        models, seen = shipped_perceptrons(), StretchedPrior.of(scene, prior)
+        models, seen = Perceptrons.load(SHIPPED), StretchedPrior.of(scene, prior)
         trusted = trust(models, seen.cues[None])[0, 0]
         if not trusted:
             return peak * self._posterior(scene, seen, models)
