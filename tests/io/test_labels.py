@@ -159,3 +159,9 @@ def test_a_mask_follows_its_photos_turn_or_asks(orientation, square, format, dis
                 mask_of(photo, mask)
     assert np.array_equal(mask_of(photo, encoded(stored, exif=tags)).pixels, upright)
     assert not mask_of(photo, upright & False).pixels.any()
+
+
+@pytest.mark.parametrize("digits", [19, 5000])
+def test_a_class_number_that_no_mask_can_hold_is_refused(digits):
+    with pytest.raises(SettingError, match="a class is one number"):
+        Reading.of("9" * digits)

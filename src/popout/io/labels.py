@@ -32,6 +32,7 @@ _MOST_COLOURS = 256
 _RINGING = 0.125
 """Of full scale. Lossy formats move black and white by less."""
 _LISTED = 8
+_MOST_DIGITS = 18  # NumPy compares nothing larger than 64 bits.
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ AS_USUAL = Reading()
 
 def _parsed_class(given: object) -> int | Colour | str:
     text = str(given).strip() if isinstance(given, str | Integral) else ""
-    if text.isdecimal():
+    if text.isdecimal() and len(text) <= _MOST_DIGITS:
         return int(text)
     if match := re.fullmatch(r"(\d{1,3}), *(\d{1,3}), *(\d{1,3})", text):
         red, green, blue = map(int, match.groups())
