@@ -26,6 +26,8 @@ CONTEXT = "60%"
 CLOSER_SHARE = 0.7
 CLOSER_PIXELS = 8 * WORKING_PIXELS
 LOG_ODDS_LIMIT = 8
+# Clears the haze around an outline. It gave the best sum of S and 1 - MAE on held-out photos.
+SHARPNESS = 1.5
 FAST_STRIDE, FAST_CELLS, FAST_FINE_CELLS = 32, 10, 13
 
 
@@ -58,7 +60,7 @@ class Viewer:
         box = bounds(log_odds > -1)
         if 0 < math.hypot(*box.size) < SMALL * math.hypot(*scene.size):
             self._look_closer(scene, box.grown(CONTEXT, scene.size).grown(8, scene.size), log_odds)
-        return sigmoid(log_odds)
+        return sigmoid(SHARPNESS * log_odds)
 
     def _look_closer(self, scene: Scene, box: Box, log_odds: FloatArray) -> None:
         rgb = scene.photo.reduced(CLOSER_PIXELS)
