@@ -14,6 +14,7 @@ import torch
 
 from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
+from popout.features.morphology import eroded
 from popout.features.odds import sigmoid
 from popout.features.perceptrons import Perceptron
 from popout.io.photo import Photo
@@ -25,7 +26,6 @@ from popout.pointing import chooser, editing, selecting
 from popout.pointing.parts import Part
 from popout.pointing.patches import Edits, Pin
 from popout.pointing.proposals import Contest
-from popout.pointing.shapes import grown
 from popout.pointing.views import View, close_up
 from training import duts
 from training.pointing_cases import GOOD_ENOUGH, Case, cases, deepest_error, iou
@@ -54,7 +54,7 @@ def example(contest: Contest, truth: BoolArray) -> Example:
 
 def first_click(truth: BoolArray, random: np.random.Generator) -> Pin:
     """People do not aim at the very middle."""
-    inner = ~grown(~truth, 2)
+    inner = eroded(truth, 2)
     pixels = np.argwhere(inner if inner.any() and truth.sum() >= 400 else truth)
     row, column = pixels[random.integers(len(pixels))].tolist()
     return Pin((column, row), True)

@@ -13,6 +13,7 @@ from popout.detail import strays
 from popout.detail.stage import DetailStage
 from popout.detail.views import fast_viewer
 from popout.features.maps import resized
+from popout.features.morphology import distance_to
 from popout.features.perceptrons import Perceptron, Perceptrons
 from popout.features.pieces import pieces
 from popout.networks.hardware import Hardware
@@ -36,8 +37,7 @@ class Example:
     @classmethod
     def of(cls, planes: UInt8Array, matte: UInt8Array, truth: UInt8Array) -> "Example":
         parts = strays.thin_parts(planes, matte)
-        ground = strays.greatest(truth, parts.step) < 40
-        distance = cv2.distanceTransform(ground.view(np.uint8), cv2.DIST_L2, 3)[parts.cells]
+        distance = distance_to(strays.max_pooled(truth, parts.step) >= 40)[parts.cells]
         return cls(parts, distance <= 1, distance > 2.5)
 
     @property

@@ -11,6 +11,7 @@ from PIL import Image
 
 from popout.arrays import BoolArray, FloatArray
 from popout.detail.stage import DetailStage
+from popout.features.maps import from_levels
 from popout.io.encode import encode
 from popout.io.limits import Size
 from popout.io.photo import Photo, Source
@@ -163,7 +164,7 @@ class Subject:
         >>> alpha.shape, float(alpha.min()), float(alpha.max())
         ((400, 600), 0.0, 1.0)
         """
-        return np.divide(self.segmentation.alpha(), 255, dtype=np.float32)
+        return from_levels(self.segmentation.alpha())
 
     @property
     def found(self) -> bool:

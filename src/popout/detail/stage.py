@@ -19,6 +19,7 @@ from popout.io.photo import Pixels
 from popout.networks.hardware import Hardware
 from popout.networks.shipped import shipped_network
 from popout.outputs.geometry import Box, bounds
+from popout.outputs.grid import Grid
 from popout.outputs.objects import find_objects, only
 
 # Room around the map's subject for the thin parts that it missed.
@@ -113,11 +114,8 @@ def _at_learned_scale(rgb: UInt8Array) -> UInt8Array:
 
 def _part(saliency: FloatArray, photo_size: Size, box: Box, size: Size) -> FloatArray:
     """What a map of the whole photo shows in a box, at `size`."""
-    per_pixel = np.divide(_size(saliency), photo_size)
-    step = per_pixel * box.size / size
-    view = np.column_stack([np.diag(step), per_pixel * box[:2] + step / 2 - 0.5])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpAffine(saliency, view, size, None, flags, cv2.BORDER_REPLICATE))
+    # With a window it is always sampled bilinearly, and never averaged.
+    return Grid(box, size).taken(saliency, Box(0, 0, *photo_size), Box(0, 0, *size))
 
 
 def _with_second_view(viewer: Viewer, picture: UInt8Array, coarse: FloatArray) -> FloatArray:

@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike
 
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.detail.evidence import COARSE, POSTERIOR, UNLIKE
-from popout.features.maps import disc, resized
+from popout.features.maps import disc, from_levels, resized
+from popout.features.morphology import dilated, distance_to, opened
 from popout.features.paths import weakest_links
 from popout.features.perceptrons import Perceptrons
 from popout.features.pieces import pieces
@@ -49,7 +50,7 @@ class ThinParts:
         return picture
 
 
-def greatest(plane: UInt8Array, step: int) -> UInt8Array:
+def max_pooled(plane: UInt8Array, step: int) -> UInt8Array:
     """For each cell, so that a line of one pixel does not fade."""
     square = np.ones((step, step), np.uint8)
     return np.array(cv2.dilate(np.ascontiguousarray(plane), square, anchor=(0, 0))[::step, ::step])
@@ -58,10 +59,10 @@ def greatest(plane: UInt8Array, step: int) -> UInt8Array:
 def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts:
     """`planes` are the evidence from which `matte` was decided."""
     step = 2 if matte.size <= 4 * _MOST_CELLS else 3
-    alpha, sampled = greatest(matte, step), planes[::step, ::step]
+    alpha, sampled = max_pooled(matte, step), planes[::step, ::step]
     coarse = sampled[..., COARSE]
     body = _body(alpha, coarse)
-    distance = cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, 3)
+    distance = distance_to(body)
     cells = (alpha > _CLEAR) & (distance > 1.5) & body.any()
 
     def mean(plane: UInt8Array | FloatArray, side: int) -> FloatArray:
@@ -72,16 +73,17 @@ def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts:
         return mean(plane * weights, side) / (mean(weights, side).clip(0) + 0.01)
 
     grey = cv2.cvtColor(np.ascontiguousarray(planes[..., :3]), cv2.COLOR_RGB2GRAY)
-    slope = greatest(np.asarray(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2)))), step)
+    steps = np.asarray(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2))))
+    slope = max_pooled(steps, step)
     ground = (cv2.dilate(alpha, disc(1)) < _CLEAR).astype(np.float32)
-    own = np.divide(alpha * ~body, 255, dtype=np.float32)
+    own = from_levels(alpha * ~body)
     rows, columns = np.nonzero(cells)
     to_frame = np.min([rows, columns, len(alpha) - 1 - rows, alpha.shape[1] - 1 - columns], axis=0)
     levels: tuple[ArrayLike, ...] = (
         alpha[cells],
         mean(alpha, 5),
         weighted(alpha, own, 15),
-        greatest(planes[..., UNLIKE], step)[cells],
+        max_pooled(planes[..., UNLIKE], step)[cells],
         *(weighted(sampled[..., POSTERIOR], own, side) for side in (3, 11)),
     )
     magnitudes = (
@@ -100,8 +102,7 @@ def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts:
 def _body(alpha: UInt8Array, coarse: UInt8Array) -> BoolArray:
     """What is broad or what both stages are sure of, without small islands."""
     sure = (coarse > _SURE) & (alpha > 127)
-    broad = cv2.morphologyEx((alpha > _SURE).view(np.uint8), cv2.MORPH_OPEN, disc(_BROAD_RADIUS))
-    labels, areas, _ = pieces(sure | (broad > 0))
+    labels, areas, _ = pieces(sure | opened(alpha > _SURE, _BROAD_RADIUS))
     return (areas > _ISLAND * areas.max())[labels]
 
 
@@ -124,9 +125,7 @@ def along_geodesics(parts: ThinParts, odds: FloatArray) -> FloatArray:
     weights = parts.painted(128 + _LEVELS_PER_LOG_ODDS * (odds + of_part) / 2, 0).clip(0, 255)
     # A faint chain has breaks, and a logo has dots.
     passable = cv2.dilate(weights.astype(np.uint8), np.ones((5, 5), np.uint8))
-    seeds = (cv2.dilate(parts.body.view(np.uint8), disc(1)) > 0) | (
-        weights > 128 + 2 * _LEVELS_PER_LOG_ODDS
-    )
+    seeds = dilated(parts.body, 1) | (weights > 128 + 2 * _LEVELS_PER_LOG_ODDS)
     links = np.minimum(weakest_links(np.asarray(passable), seeds), weights)
     return (links[parts.cells] - np.float32(128)) / _LEVELS_PER_LOG_ODDS
 
@@ -138,7 +137,7 @@ def without_strays(planes: UInt8Array, matte: UInt8Array) -> UInt8Array:
     odds = along_geodesics(parts, log_odds(parts, Perceptrons.load(SHIPPED)))
     lost = parts.painted((0.5 + (LEAST_LOG_ODDS - odds) / _FADE).clip(0, 1), 0)
     # The faint fringe of a stray lies in cells of its own.
-    fringe = cv2.dilate(lost, np.ones((3, 3), np.uint8)) * (greatest(matte, parts.step) <= _CLEAR)
+    fringe = cv2.dilate(lost, np.ones((3, 3), np.uint8)) * (max_pooled(matte, parts.step) <= _CLEAR)
     rows, columns = lost.shape
     kept = resized(1 - np.maximum(lost, fringe), (columns * parts.step, rows * parts.step))
     return np.asarray(cv2.convertScaleAbs(matte * kept[: len(matte), : matte.shape[1]]))

@@ -48,6 +48,11 @@ def disc(radius: int) -> UInt8Array:
     return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2), np.uint8)
 
 
+def from_levels(levels: UInt8Array) -> FloatArray:
+    """From 0..255 to 0..1."""
+    return np.divide(levels, 255, dtype=np.float32)
+
+
 def stretched(values: NDArray[Any], least_range: float = 1e-6) -> FloatArray:
     """Scaled to span 0..1. Values that span less than `least_range` are flat and become 0."""
     low, spread = values.min(), np.ptp(values)

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 
 from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
+from popout.features.morphology import dilated, distance_to
 from popout.features.odds import sigmoid
 from popout.features.perceptrons import Perceptrons
 from popout.outputs.geometry import bounds
 from popout.pointing.proposals import SURE, Contest, Outcome
-from popout.pointing.shapes import distance_to, grown
 
 SHIPPED = Path(__file__).with_suffix(".npz")
 
@@ -64,7 +64,7 @@ class _Traits:
         self.box = bounds(outcome.part).grown(4, contest.view.rough.size)
         self.inside = outcome.part[self.box.window]
         self.area = np.count_nonzero(self.inside) + 1
-        self.ring = grown(self.inside, 2) & ~self.inside
+        self.ring = dilated(self.inside, 2) & ~self.inside
         # Where the part's outline becomes the subject's, and not where it joins the rest.
         self.outline = self.ring & ((contest.before[self.box.window] > 0.5) != contest.adds)
         self.click = contest.pin and contest.view.rough.index(contest.pin.pixel)

@@ -9,6 +9,14 @@ import numpy as np
 from popout.arrays import BoolArray, FloatArray
 from popout.features.edge_aware import smoothed_along
 from popout.features.maps import resized
+from popout.features.morphology import (
+    Index,
+    dilated,
+    distance_to,
+    opened,
+    piece_at,
+    pieces_touching,
+)
 from popout.features.odds import logit
 from popout.features.pieces import pieces
 from popout.outputs.geometry import Box, bounds
@@ -18,7 +26,6 @@ from popout.pointing.parts import SEAM, Part
 from popout.pointing.patches import Edits, Pin
 from popout.pointing.proposals import SALIENCY_SHARE, SURE, Contest, Outcome, Proposal, bend
 from popout.pointing.selecting import ViewOf, selected
-from popout.pointing.shapes import Index, broad, distance_to, grown, piece_at, pieces_touching
 from popout.pointing.views import View, close_up
 
 # Shares of the photo below which a detected object is edited in a view of its own, and a new one
@@ -48,14 +55,14 @@ def part_under(view_of: ViewOf, edits: Edits, pin: Pin) -> Part | None:
         if not _runs_out_of_view(part, box, whole):
             break
     before = edits.view(view.fine)
-    if pin.inside and not (grown(part, 2) & (before > 0.5)).any():
+    if pin.inside and not (dilated(part, 2) & (before > 0.5)).any():
         is_tiny = close_up(view.fine.in_photo(bounds(part)), photo, _TINY)
         if is_tiny or not (before > 0.5).any():
             return selected(view_of, photo, [pin], None)
     rest = (before > 0.5) & ~part
     if pin.inside:
         crack = _crack(rest, part)
-        part, log_odds = part | crack, np.where(grown(crack, 2), np.float32(SURE), log_odds)
+        part, log_odds = part | crack, np.where(dilated(crack, 2), np.float32(SURE), log_odds)
     else:
         leftovers = _leftovers(rest, part)
         for index in filter(
@@ -136,17 +143,17 @@ def _changed(before: BoolArray, after: BoolArray, index: Index, adds: bool) -> B
     changed = (after == adds) & (before != adds)
     changed[index] = True
     width, near = (round(share * max(before.shape)) + 1 for share in (_SLIVER, _NEAR))
-    slivers = grown(before & after, width) & grown(~(before | after), width)
+    slivers = dilated(before & after, width) & dilated(~(before | after), width)
     cv2.circle(slivers.view(np.uint8), index[::-1], near, (0,), cv2.FILLED)
-    return piece_at(changed & grown(piece_at(changed & ~slivers, index), width), index)
+    return piece_at(changed & dilated(piece_at(changed & ~slivers, index), width), index)
 
 
 def _crack(rest: BoolArray, part: BoolArray) -> BoolArray:
     """The narrow gap that a part and the rest leave between them, and neither leaves alone."""
-    if not (grown(part, 1) & rest).any():
+    if not (dilated(part, 1) & rest).any():
         return np.zeros_like(part)
     open_to_both, open_to_part, open_to_rest = (
-        broad(~each, SEAM // 2) for each in (rest | part, part, rest)
+        opened(~each, SEAM // 2) for each in (rest | part, part, rest)
     )
     gaps = ~(open_to_both | rest | part) & open_to_part & open_to_rest
     # The corners of a joint are no crack.
@@ -156,7 +163,7 @@ def _crack(rest: BoolArray, part: BoolArray) -> BoolArray:
 
 def _leftovers(rest: BoolArray, part: BoolArray) -> BoolArray:
     """The rim and the crumbs that a removal leaves, since no two networks draw the same edge."""
-    rim = rest & grown(part, SEAM) & ~grown(broad(rest, SEAM // 2), 1)
+    rim = rest & dilated(part, SEAM) & ~dilated(opened(rest, SEAM // 2), 1)
     labels, areas, _ = pieces(rest & ~rim)
     crumbs = (areas < _CRUMB * min(part.sum(), areas.max()))[labels] & rest & ~rim
-    return rim | pieces_touching(crumbs, grown(part | rim, 1))
+    return rim | pieces_touching(crumbs, dilated(part | rim, 1))

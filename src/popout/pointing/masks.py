@@ -7,7 +7,8 @@ from PIL import Image
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.detail.enlarging import levels
 from popout.errors import InputError
-from popout.features.maps import disc, resized
+from popout.features.maps import disc, from_levels, resized
+from popout.features.morphology import dilated, eroded, opened, shrunk_with_lines
 from popout.io.decode import Jpeg, decode_or_defer
 from popout.io.labels import channels, strength
 from popout.io.masks import Labels, MaskSource, mask_of, other_aspect
@@ -18,7 +19,6 @@ from popout.outputs.grid import Grid
 from popout.outputs.overlay import grey_levels
 from popout.outputs.segmentation import Segmentation
 from popout.pointing.patches import Patch
-from popout.pointing.shapes import broad, from_levels, grown, shrunk_whole
 from popout.scene import WORKING_PIXELS
 
 EDGE_REACH = 2
@@ -38,8 +38,9 @@ class Masked(Segmentation):
         self._is_soft = matte is not None
         self._levels = mask.pixels * np.uint8(255) if matte is None else matte
         if self._levels.shape[1] > photo.size[0]:
-            self._levels = shrunk_whole(self._levels, photo.size)
-        small = shrunk_whole(self._levels, Grid.of(Box(0, 0, *photo.size), WORKING_PIXELS).size)
+            self._levels = shrunk_with_lines(self._levels, photo.size)
+        working = Grid.of(Box(0, 0, *photo.size), WORKING_PIXELS)
+        small = shrunk_with_lines(self._levels, working.size)
         super().__init__(photo, from_levels(small), 0.5, wanted=small > 127)
 
     def full_map(self) -> FloatArray:
@@ -88,7 +89,7 @@ def _with_photos_edge(mask: BoolArray, rgb: UInt8Array) -> UInt8Array:
 
 def _fixed(side: BoolArray) -> BoolArray:
     """What no edge may move across: the inside, and thin parts, which have no inside."""
-    return ~grown(~side, EDGE_REACH) | (side & ~grown(broad(side, EDGE_REACH + 1), 1))
+    return eroded(side, EDGE_REACH) | (side & ~dilated(opened(side, EDGE_REACH + 1), 1))
 
 
 def _shades(labels: Labels, mask: BoolArray, photo: Photo) -> UInt8Array | None:

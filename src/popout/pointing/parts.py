@@ -8,7 +8,8 @@ import numpy as np
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.detail.stage import DetailStage
 from popout.detail.views import fast_viewer
-from popout.features.maps import resized
+from popout.features.maps import from_levels, resized
+from popout.features.morphology import dilated, distance_to, opened, pieces_touching
 from popout.features.odds import sigmoid
 from popout.features.pieces import pieces
 from popout.io.photo import Pixels
@@ -17,7 +18,6 @@ from popout.outputs.geometry import Box, bounds
 from popout.outputs.grid import Grid
 from popout.outputs.overlay import grey_levels
 from popout.pointing.patches import Patch
-from popout.pointing.shapes import broad, distance_to, from_levels, grown, pieces_touching
 
 if TYPE_CHECKING:
     from popout.pointing.views import View
@@ -97,9 +97,9 @@ def _disputed(alpha: UInt8Array, saliency: FloatArray, salient: BoolArray) -> Bo
     chosen = saliency > 0.5
     radius = max(2, round(BROAD * max(bounds(chosen).size)))
     gained, lost = ((alpha > _SOLID) | salient) & ~chosen, (alpha < 255 - _SOLID) & chosen
-    labels, areas, _ = pieces(broad(gained, radius))
-    cores = (areas > _TRIFLE * chosen.sum())[labels] | broad(lost & (saliency > 0.9), radius // 2)
-    disputed = grown(pieces_touching(broad(gained | lost, radius // 2), cores), 2 * radius)
+    labels, areas, _ = pieces(opened(gained, radius))
+    cores = (areas > _TRIFLE * chosen.sum())[labels] | opened(lost & (saliency > 0.9), radius // 2)
+    disputed = dilated(pieces_touching(opened(gained | lost, radius // 2), cores), 2 * radius)
     # A thin part that was joined to the subject only through a disputed one goes with that.
-    shown = grown(alpha > _FAINT, 2)
-    return grown(disputed | (shown & ~pieces_touching(shown & (chosen | ~disputed), chosen)), 2)
+    shown = dilated(alpha > _FAINT, 2)
+    return dilated(disputed | (shown & ~pieces_touching(shown & (chosen | ~disputed), chosen)), 2)

@@ -8,12 +8,12 @@ import numpy as np
 
 from popout.arrays import FloatArray, UInt8Array
 from popout.features.maps import Picture
+from popout.features.morphology import dilated, eroded, piece_at, shrunk_with_lines
 from popout.io.photo import Pixels
 from popout.outputs.geometry import Box, bounds
 from popout.outputs.grid import Grid
 from popout.outputs.segmentation import Segmentation, centred
 from popout.pointing.coordinates import Pixel
-from popout.pointing.shapes import grown, piece_at, shrunk_whole
 from popout.scene import WORKING_PIXELS
 
 _PIN_RADIUS = 2.5
@@ -44,7 +44,7 @@ class Patch:
             return None
         cover, fitting = self.cover, Grid.of(self.grid.box, self._pixels_on(grid)).size
         if self.adds and 1.5 * fitting[0] < self.grid.size[0]:
-            cover = shrunk_whole(cover, fitting)
+            cover = shrunk_with_lines(cover, fitting)
         return window, grid.taken(cover, self.grid.box, window)
 
     def _pixels_on(self, grid: Grid) -> float:
@@ -177,8 +177,8 @@ class Edited(Segmentation):
         strays = (~small if pin.inside else small) > _FAINT // 2
         strays[index] = True
         # Along the map's own edge the two always differ a little, which would join all parts.
-        part = piece_at(strays & ~grown(~agrees, _EDGE), index)
-        cover = (grown(part, 2 * _EDGE) & agrees) * np.uint8(255)
+        part = piece_at(strays & eroded(agrees, _EDGE), index)
+        cover = (dilated(part, 2 * _EDGE) & agrees) * np.uint8(255)
         return Patch(pin.inside, grid.box, cover) if part.any() else None
 
 

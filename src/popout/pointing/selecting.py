@@ -6,6 +6,7 @@ import numpy as np
 
 from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
+from popout.features.morphology import dilated, distance_to, piece_at, pieces_touching
 from popout.features.pieces import pieces
 from popout.io.limits import Size
 from popout.outputs.geometry import Box, bounds
@@ -22,7 +23,6 @@ from popout.pointing.proposals import (
     Proposal,
     bend,
 )
-from popout.pointing.shapes import distance_to, grown, piece_at, pieces_touching
 from popout.pointing.views import View, close_up
 
 ViewOf = Callable[[Box], View]
@@ -78,7 +78,7 @@ def contest(
         second = view.masks(pins, box, masks.log_odds[masks.scores.argmax()])
     answers = [*zip(*masks, strict=True), (second.log_odds[0], second.scores[0])]
     limited = resized(second.log_odds[0], view.rough.size).clip(-SALIENCY_LIMIT, SALIENCY_LIMIT)
-    elsewhere = _ABSENT * ~grown(salient, 2)
+    elsewhere = _ABSENT * ~dilated(salient, 2)
     proposals = [
         *(Proposal(one, score, _saliency_share(view, one)) for one, score in answers),
         Proposal(limited / 2 + elsewhere * (limited <= 0), second.scores[0], 2 * SALIENCY_SHARE),
@@ -137,7 +137,7 @@ def _with_thin_parts(best: Outcome, view: View, box: Box | None) -> Outcome:
     np.maximum.at(depths, labels[beyond], distance_to(~beyond)[beyond])
     np.maximum.at(reaches, labels[beyond], apart[beyond] - _SAME_EDGE)
     slender = (reaches > _THIN_REACH * depths) & (areas < _THIN_AREA * best.part.sum())
-    thin = grown(pieces_touching(slender[labels], apart < _SAME_EDGE + 2), _SAME_EDGE + 1)
+    thin = dilated(pieces_touching(slender[labels], apart < _SAME_EDGE + 2), _SAME_EDGE + 1)
     if box:
         thin &= _within(box, view.fine)
     log_odds = np.where(thin, np.maximum(best.log_odds, saliency), best.log_odds)

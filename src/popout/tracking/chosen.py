@@ -1,10 +1,9 @@
 """Following what the user chose, and keeping it apart from things that look like it."""
 
-import cv2
 import numpy as np
 
 from popout.arrays import BoolArray, FloatArray
-from popout.features.maps import disc
+from popout.features.morphology import distance_to, opened
 from popout.features.pieces import pieces
 from popout.networks.hardware import Hardware
 from popout.outputs.geometry import Box
@@ -70,12 +69,8 @@ def _as_far_as_it_agrees(saliency: FloatArray, expected: BoolArray) -> FloatArra
     return precision**2 * saliency.clip(0, SURE) + recall**2 * saliency.clip(-SURE, 0)
 
 
-def _distances_from(mask: BoolArray) -> FloatArray:
-    return np.asarray(cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3), np.float32)
-
-
-def _broad(mask: BoolArray, subject: BoolArray) -> BoolArray:
-    labels, areas, _ = pieces(cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, disc(2)) > 0)
+def _large_pieces(mask: BoolArray, subject: BoolArray) -> BoolArray:
+    labels, areas, _ = pieces(opened(mask, 2))
     return (areas > LEAST_AREA * np.count_nonzero(subject))[labels]
 
 
@@ -83,7 +78,7 @@ class _Neighbours:
     """They are followed too. At first they are whatever is salient and was not chosen."""
 
     def __init__(self, salient: BoolArray, subject: BoolArray) -> None:
-        self._map = _broad(salient & ~subject, subject) * np.uint8(255)
+        self._map = _large_pieces(salient & ~subject, subject) * np.uint8(255)
 
     def carry(self, flow: Flow) -> None:
         self._map = flow.carried(self._map)
@@ -103,12 +98,12 @@ class _Neighbours:
         ours, theirs = (np.bincount(labels[one], minlength=len(areas)) for one in (expected, known))
         claimed = known
         if not hidden:
-            to_subject = _distances_from(expected)
+            to_subject = distance_to(expected)
             strange = np.ones(len(areas), bool)
             strange[labels[to_subject <= REACH * np.count_nonzero(expected) ** 0.5]] = False
             claimed = (strange | (ours < SHARED * theirs))[labels]
             if known.any():
-                claimed |= (theirs > SHARED * ours)[labels] & (_distances_from(known) < to_subject)
+                claimed |= (theirs > SHARED * ours)[labels] & (distance_to(known) < to_subject)
         claimed = claimed & found
-        self._map[box.window] = _broad(claimed | (known & ~found), expected) * np.uint8(255)
+        self._map[box.window] = _large_pieces(claimed | (known & ~found), expected) * np.uint8(255)
         return claimed

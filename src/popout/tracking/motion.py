@@ -7,6 +7,7 @@ from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.maps import Picture, magnitude, resized
 from popout.io.limits import Size
 from popout.outputs.geometry import Box
+from popout.outputs.grid import Grid
 from popout.scene import WORKING_PIXELS, Scene
 
 # DIS fails on a picture with a shorter side.
@@ -44,11 +45,8 @@ def sources_in(offsets: FloatArray, box: Box, size: Size) -> FloatArray:
     places = _places(box)
     if own_size == size:
         return places + offsets[box.window]
-    step = np.divide(own_size, size)
-    view = np.column_stack([np.diag(step), step * box[:2] + step / 2 - 0.5])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    part = cv2.warpAffine(offsets, view, box.size, None, flags, cv2.BORDER_REPLICATE)
-    return places + np.asarray(cv2.transform(part, np.diag(1 / step)), np.float32)
+    part = Grid.whole(size).taken(offsets, Box(0, 0, *size), box)
+    return places + np.asarray(cv2.transform(part, np.diag(np.divide(size, own_size))), np.float32)
 
 
 def mismatch(before: UInt8Array, sources: FloatArray, now: UInt8Array, side: int) -> UInt8Array:

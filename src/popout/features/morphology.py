@@ -1,4 +1,4 @@
-"""Small operations on masks."""
+"""Morphology of masks, by discs, and distances from them."""
 
 import cv2
 import numpy as np
@@ -11,17 +11,18 @@ Index = tuple[int, int]
 """A row and a column."""
 
 
-def from_levels(levels: UInt8Array) -> FloatArray:
-    return np.divide(levels, 255, dtype=np.float32)
-
-
-def grown(mask: BoolArray, radius: int) -> BoolArray:
+def dilated(mask: BoolArray, radius: int) -> BoolArray:
     return np.asarray(cv2.dilate(mask.view(np.uint8), disc(radius))).view(bool)
 
 
-def broad(mask: BoolArray, radius: int) -> BoolArray:
+def eroded(mask: BoolArray, radius: int) -> BoolArray:
+    """The frame's edge erodes nothing."""
+    return ~dilated(~mask, radius)
+
+
+def opened(mask: BoolArray, radius: int) -> BoolArray:
     """Without the parts that no disc of this radius fits into."""
-    return grown(~grown(~mask, radius), radius)
+    return dilated(eroded(mask, radius), radius)
 
 
 def distance_to(mask: BoolArray) -> FloatArray:
@@ -45,13 +46,13 @@ def pieces_touching(mask: BoolArray, anchors: BoolArray) -> BoolArray:
     return kept[labels]
 
 
-def shrunk_whole(levels: UInt8Array, size: Size) -> UInt8Array:
+def shrunk_with_lines(levels: UInt8Array, size: Size) -> UInt8Array:
     """Resized, but a line or a speck that averaging would lose stays just above half."""
     small = resized(levels, size)
     if levels.shape[1] <= size[0] and levels.shape[0] <= size[1]:
         return small
     solid = cv2.threshold(levels, 127, 255, cv2.THRESH_BINARY)[1]
     touched = cv2.resize(solid, size, interpolation=cv2.INTER_AREA) > 0
-    lost = touched & ~grown(small > 127, 2)
+    lost = touched & ~dilated(small > 127, 2)
     # Grown again, so that a wire stays joined to its object.
-    return np.maximum(small, (touched & grown(lost, 2)) * np.uint8(128))
+    return np.maximum(small, (touched & dilated(lost, 2)) * np.uint8(128))
