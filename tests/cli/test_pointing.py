@@ -64,6 +64,32 @@ def test_only_the_photo_whose_mask_changed_is_done_again(popout, photos, save, d
     assert np.array_equal(mask_in("out/b.png"), ~disc[1])
 
 
+def test_a_photo_is_done_again_when_its_classes_are_renamed(popout, photos):
+    photos("in/a.jpg")
+    Path("yolo").mkdir()
+    Path("yolo/a.txt").write_text("0 0 0 .4 0 .4 1 0 1\n1 .6 0 1 0 1 1 .6 1\n")
+    line = "detect in -o out --mask --masks yolo --class cat --json"
+    for names, column in [("cat\ndog", 10), ("dog\ncat", -10)]:
+        Path("yolo/classes.txt").write_text(names)
+        assert popout(line).statuses == ["done"]
+        assert mask_in("out/a.png")[:, column].all()
+    assert popout(line).statuses == ["skipped"]
+
+
+def test_a_photo_is_done_again_when_its_strokes_or_window_change(popout, photos, save):
+    photos("in/a.jpg")
+    line = "crop in -o out --strokes strokes.png --json --window 0,0,50,"
+    save(np.zeros((120, 160, 4), np.uint8), "strokes.png")
+    assert [popout(line + bottom).statuses for bottom in ("50", "50", "60")] == [
+        ["done"],
+        ["skipped"],
+        ["done"],
+    ]
+    Path("strokes.png").unlink()
+    save(np.full((60, 80, 4), 255, np.uint8), "strokes.png")
+    assert popout(line + "60").statuses == ["done"]
+
+
 def test_masks_that_popout_wrote_or_exported_come_back(popout, photos):
     photos("in/a.jpg", "in/b.jpg")
     assert popout("detect in -o masks --mask --coco all.json").status == 0

@@ -195,7 +195,9 @@ def first_ledger(popout, monkeypatch):
         os.utime(name, ns=(stamp[1], stamp[1]))
     then = {name: [(path, tuple(stamp))] for name, (path, stamp) in stamps.items()}
     now = jobs.Job.source_states
-    monkeypatch.setattr(jobs.Job, "source_states", lambda job: then.get(job.name) or now(job))
+    monkeypatch.setattr(
+        jobs.Job, "source_states", lambda job: then.get(job.name, now(job)[:1]) + now(job)[1:]
+    )
 
 
 def test_the_first_ledgers_outputs_are_passed_over_and_replaced(first_ledger, popout):
@@ -209,6 +211,11 @@ def test_the_first_ledgers_outputs_are_passed_over_and_replaced(first_ledger, po
 def test_the_first_ledgers_photos_are_known_when_results_change(first_ledger, popout):
     line = "cutout in -o in/out --method ft --set blur=9 --background white --json"
     assert popout(line).statuses == ["done", "done"]
+
+
+def test_the_first_ledgers_photos_are_known_when_they_get_masks(first_ledger, popout):
+    Image.open("in/out/a.png").getchannel("A").save("mask.png")
+    assert popout("cutout in/a.png -o in/out -m ft --masks mask.png --json").statuses == ["done"]
 
 
 def test_the_first_ledgers_results_are_kept_if_their_photo_has_moved(first_ledger, popout):

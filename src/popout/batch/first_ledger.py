@@ -55,7 +55,8 @@ def output_key(name: str, stamp: Stamp | None) -> str:
 
 def job_keys(job: "Job", output_keys: Sequence[str]) -> Iterator[str]:
     """The keys that this job's photo would have got, under the settings that are likely."""
-    states, outputs = job.source_states(), [key.encode() for key in output_keys]
+    states = job.source_states()[: 1 + job.task.takes_prior]  # There were no masks then.
+    outputs = [key.encode() for key in output_keys]
     for settings in _likely_settings(_options_of(job.task)):
         yield digest(digest(settings.encode(), states).encode(), outputs)
 

@@ -210,4 +210,8 @@ def settings_digest(task: Task) -> str:
 
 def inputs_digest(settings: str, job: Job) -> str:
     """To be taken before the job runs, since its inputs may change meanwhile."""
-    return digest(settings, job.source_states())
+    if not (drawn := job.labels and job.labels.annotation):
+        return digest(settings, job.source_states())
+    # Which of a file's shapes are taken also depends on other files, such as YOLO's class names.
+    taken = drawn.photo_names, [instance.category for instance in drawn.instances]
+    return digest(settings, job.source_states(), taken)

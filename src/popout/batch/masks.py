@@ -36,7 +36,7 @@ def with_masks(
     export = export_at(masks, paths) if isinstance(masks, Path) else None
     if not (export or masks.is_folder()):
         (labels,) = by_position([masks], reading)  # type: ignore[list-item]
-        photos = [item for item in items if [masks.identity()] != _identities(item)]
+        photos = [item for item in items if masks.identity() not in _identities(item)]
         return [_labelled(item, labels) for item in photos or items]
     if len(named) < len(inputs):
         raise SettingError(f"{masks}: is paired by name, and standard input has none")
@@ -80,4 +80,5 @@ def _identities(item: Item) -> list[object]:
 def _labelled(item: Item, labels: Labels) -> Item:
     """The masks become sources, so that they are watched, protected and shared like the photo."""
     files: Any = labels.sources
-    return Item.of(item.name, item.sources[0], *files)._replace(labels=replace(labels, sources=()))
+    labelled = Item.of(item.name, item.sources[0], *files, scanned=item.scanned)
+    return labelled._replace(labels=replace(labels, sources=()))
