@@ -87,3 +87,13 @@ def test_it_replaces_its_own_file_but_no_labels_and_no_input(popout, photos, con
     popout("detect b.jpg --coco own.json")
     popout("detect b.jpg --coco drawn.json --force")
     assert names_in("own.json") == names_in("drawn.json") == ["b.jpg"]
+
+
+def test_labels_that_were_corrected_in_its_own_file_survive(popout, photos):
+    photos("a.jpg")
+    popout("detect a.jpg --coco own.json")
+    labels = json.loads(Path("own.json").read_text())
+    labels["categories"][0]["name"] = "ball"
+    Path("own.json").write_text(json.dumps(labels))
+    assert "changed outside popout" in popout("detect a.jpg --coco own.json").errors
+    assert json.loads(Path("own.json").read_text()) == labels

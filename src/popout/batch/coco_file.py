@@ -9,7 +9,7 @@ from pathlib import Path
 from popout.batch.jobs import COCO, Record
 from popout.batch.plan import Item, stems
 from popout.errors import SettingError
-from popout.io.annotations.coco import CocoWriter, is_coco, is_popouts
+from popout.io.annotations.coco import CocoWriter, is_as_written, is_coco
 from popout.io.annotations.labelme import is_labelme
 from popout.storage.location import parse_location
 from popout.storage.writing import Output, check_named_file, write_outputs
@@ -38,9 +38,9 @@ class CocoFile:
         if file.is_file() and not self._force:
             with suppress(ValueError, RecursionError, OSError):
                 content = json.loads(file.read_bytes())
-        if is_labelme(content) or (is_coco(content) and not is_popouts(content)):
+        if is_labelme(content) or (is_coco(content) and not is_as_written(content)):
             raise SettingError(
-                f"{file}: holds labels that popout did not make; --force replaces it"
+                f"{file}: holds labels made or changed outside popout; --force replaces it"
             )
 
     def add(self, record: Record) -> None:

@@ -4,7 +4,7 @@
   same photo: `write_outputs`.
 - A picture or report that the user named outright is replaced as `cp` would replace it, unless it
   is read-only: `check_named_file`, and then `named_file` or `write_named_file`.
-  Nor does `--coco` replace labels that something else made.
+  Nor does `--coco` replace labels that something else made or changed.
 - A model is replaced only by an extension of itself: `claimed_model`.
 
 `--force` lifts all three, but never lets an input be replaced.

@@ -27,6 +27,7 @@ from popout.io.annotations.annotation import (
 from popout.io.limits import Size
 from popout.io.masks import fitted_mask
 from popout.io.raster import Window
+from popout.storage.entries import checksum
 
 Json = Mapping[str, Any]
 
@@ -42,6 +43,16 @@ def is_coco(content: object) -> TypeGuard[Json]:
 def is_popouts(content: Json) -> bool:
     info = content.get("info")
     return isinstance(info, dict) and info.get("contributor") == _MAKER
+
+
+def is_as_written(content: Json) -> bool:
+    """Whether popout made it and nobody has corrected it since. Some editors keep its `info`."""
+    return is_popouts(content) and content["info"].get("checksum") == _checksum(content)
+
+
+def _checksum(content: Json) -> str:
+    labels = [content.get(part) for part in ("categories", "images", "annotations")]
+    return checksum(json.dumps(labels, sort_keys=True).encode())
 
 
 def read(file: Path, name: PurePosixPath, content: Json) -> Iterator[Annotation]:
@@ -142,11 +153,15 @@ class CocoWriter:
             self._annotations.append({**ids, "iscrowd": 0, **entry})
 
     def content(self) -> bytes:
-        whole = {
-            "info": {"contributor": _MAKER, "description": "Model-labelled subjects"},
-            "licenses": [],
+        labels = {
             "categories": [{"id": 1, "name": CATEGORY, "supercategory": ""}],
             "images": self.images,
             "annotations": self._annotations,
         }
+        info = {
+            "contributor": _MAKER,
+            "description": "Model-labelled subjects",
+            "checksum": _checksum(labels),
+        }
+        whole = {"info": info, "licenses": [], **labels}
         return json.dumps(whole, separators=(",", ":")).encode() + b"\n"
