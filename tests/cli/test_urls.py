@@ -193,6 +193,7 @@ def test_a_store_with_folders_gets_whole_files_by_renaming(popout, varied, monke
         "cannot be written: connection reset" in popout("detect in -o memory://out --mask").errors
     )
     assert MemoryFileSystem().cat_file("/out/a.png") == before
+    assert not [name for name in MemoryFileSystem.store if name.endswith(".part")]
 
 
 def test_web_addresses_are_sent_whole_and_shown_without_secrets(popout, varied, web, pictures):

@@ -238,8 +238,13 @@ class Url:
                 folder = posixpath.dirname(path)
                 unfinished = f"{folder}/{temporary_name()}"
                 store.makedirs(folder, exist_ok=True)
-                _upload(store, unfinished, content)
-                store.mv(unfinished, path)
+                try:
+                    _upload(store, unfinished, content)
+                    store.mv(unfinished, path)
+                except BaseException:
+                    with suppress(Exception):  # The store may be out of reach by now.
+                        store.rm_file(unfinished)
+                    raise
             elif isinstance(reply := _upload(store, path, content), dict) and "ETag" in reply:
                 return _status_of({**reply, "type": "file", "size": length_of(content)}).stamp
         return self.afresh().stamp()
