@@ -320,3 +320,12 @@ def test_masks_that_are_pictures_win_over_files_that_lie_beside_them(photos, sav
 def test_a_real_export(data):
     root = data / "label-exports"
     assert popout.evaluate(root / "true", root / "coco.json", classes="animal").dice > 0.97
+
+
+def test_a_recorded_size_that_cannot_be_the_photos_is_never_drawn(tmp_path, monkeypatch):
+    monkeypatch.delattr("popout.io.annotations.annotation.Annotation.drawn")
+    photo, labels = tmp_path / "a.png", tmp_path / "labels.json"
+    Image.new("RGB", (WIDTH, HEIGHT)).save(photo)
+    write(labels, coco({"a.png": [polygon(CAT)]}, size=(15_000, 15_000)))
+    with pytest.raises(InputError, match="15000x15000 has the aspect ratio"):
+        mask_of(Photo(photo), pair(photo, labels)[0].labels)

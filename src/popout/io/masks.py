@@ -116,7 +116,11 @@ def mask_of(photo: Photo, source: MaskSource) -> Mask:
 def _drawn(annotation: Annotation, photo: Photo, reading: Reading) -> Mask:
     orientation = reading.orientation or annotation.orientation
     sideways = orientation == "stored" and photo.orientation in SIDEWAYS
-    pixels = annotation.drawn(annotation.size or (photo.size[::-1] if sideways else photo.size))
+    size = annotation.size or (photo.size[::-1] if sideways else photo.size)
+    # Before drawing, since a few bytes can record any size.
+    if (fault := other_aspect(size, photo.size)) and other_aspect(size[::-1], photo.size):
+        raise InputError(f"{annotation.name}: {fault}")
+    pixels = annotation.drawn(size)
     if photo.orientation != 1:
         with errors_named(annotation.name):
             pixels = _upright(pixels, photo, orientation)
