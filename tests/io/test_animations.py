@@ -8,7 +8,9 @@ from PIL import GifImagePlugin, Image, ImageCms
 
 from popout.errors import InputError, TooLargeError
 from popout.io.clips import Frame, is_clip, open_clip
+from popout.io.clips.animation import Animation
 from popout.io.clips.palettes import CLEAR, paletted
+from popout.io.clips.patches import of_apng, png_chunk
 from popout.io.clips.writing import clip_writer
 from tests.films import animation, difference, frames_of, pillow_frames, rolling
 
@@ -193,3 +195,18 @@ def test_a_damaged_file_gives_whole_frames_or_one_line(format):
 def test_large_frames_are_refused_from_the_header():
     with pytest.raises(TooLargeError), open_clip(animation(rolling(2)[0]), max_megapixels=0.001):
         pass
+
+
+def test_repeated_colour_chunks_are_not_piled_onto_an_apngs_frames():
+    content = animation(rolling(2)[0], "PNG")
+    at = content.rindex(b"fcTL") - 4
+    swollen = content[:at] + png_chunk(b"tRNS", bytes(6)) * 50 + content[at:]
+    assert [patch.file().count(b"tRNS") for patch in of_apng(swollen, (96, 64))] == [1, 1]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(("megapixels", "frames"), [(0.01, 3), (1, 2)])
+def test_limits_on_all_frames_hold_before_any_is_decoded(format, megapixels, frames, monkeypatch):
+    monkeypatch.delattr("popout.io.clips.animation.Photo")
+    with pytest.raises(TooLargeError):
+        Animation(animation(rolling(3)[0], format), "a", megapixels, frames)

@@ -35,6 +35,14 @@ def test_json_gives_each_frames_box_and_a_preview_only_the_first_frame(address):
     assert len(pillow_frames(post(address, "preview").content)) == 1
 
 
+def test_a_preview_as_a_gif_keeps_its_opacity(address):
+    (gif, _), (png, _) = (
+        pillow_frames(post(address, "preview", format=format).content)[0]
+        for format in ("gif", "png")
+    )
+    assert np.array_equal(gif[..., 3] > 127, png[..., 3] > 127)
+
+
 def test_too_many_frames_are_refused(address):
     frames = [np.full((2, 2), number, np.uint8) for number in range(201)]
     answer = post(address, "detect", animation(frames))

@@ -2,7 +2,7 @@
 
 import io
 
-from popout.errors import SettingError, TooLargeError
+from popout.errors import SettingError
 from popout.io.clips.animation import Animation
 from popout.io.decode import name_of
 from popout.server.defaults import MOST_FRAMES
@@ -13,15 +13,14 @@ from popout.tasks.footage import Footage
 
 def animated(task: Task, content: bytes, settings: Settings, as_json: bool) -> tuple[Facts, bytes]:
     """The facts, and the file unless only they are asked for."""
-    limit, name = settings.max_megapixels, name_of(content)
-    with Animation(content, name, limit, MOST_FRAMES) as clip:
-        over = f"of {clip.count} frames is over the limit of {limit:g} megapixels in all"
-        clip.max_megapixels = limit / clip.count
-        if clip.size[0] * clip.size[1] > clip.max_megapixels * 1e6:
-            raise TooLargeError(f"{name}: an animation {over}")
+    limit = settings.max_megapixels
+    with Animation(content, name_of(content), limit, MOST_FRAMES) as clip:
         for option, (width, height) in task.fixed_sizes().items():
             if width * height > clip.max_megapixels * 1e6:
-                raise SettingError(f"{option} for an animation {over}")
+                raise SettingError(
+                    f"{option} for an animation of {clip.count} frames is over the limit of "
+                    f"{limit:g} megapixels in all"
+                )
         footage, file = Footage(task, clip, threads=1), io.BytesIO()
         if as_json:
             task.follow(footage)

@@ -1,6 +1,5 @@
 """Reading GIF, APNG, and animated WebP and AVIF, as a browser shows them."""
 
-import sys
 from collections.abc import Generator, Iterator
 from itertools import islice
 
@@ -13,24 +12,31 @@ from popout.io.clips import patches
 from popout.io.clips.base import FOREVER, Clip, File, Frame, damaged
 from popout.io.decode import NamedBytes, reading, stream_of
 from popout.io.formats import opened
+from popout.io.limits import Size
 from popout.io.metadata import SIDEWAYS, TURNS
 from popout.io.photo import Photo
 from popout.io.signatures import START_BYTES, announces_frames
 
 # Browsers show a frame of 10 ms or less for 100 ms, and files are made to look right in them.
-_TOO_SHORT, _INSTEAD = 0.01, 0.1
+_TOO_SHORT_SECONDS, _DEFAULT_SECONDS = 0.01, 0.1
 _PATCHED = {"GIF": patches.of_gif, "PNG": patches.of_apng}
 
 
 class Animation(Clip):
     def __init__(
-        self, source: File, name: str, max_megapixels: float, most_frames: int = sys.maxsize - 1
+        self, source: File, name: str, max_megapixels: float, most_frames: int | None = None
     ) -> None:
+        """With `most_frames`, all frames together are held to `max_megapixels` too."""
         with reading(name), stream_of(source) as stream:
             content = stream.read()
         super().__init__(NamedBytes.of(name, content), name, max_megapixels)
         announced = announces_frames(content[:START_BYTES])
         try:
+            with reading(name), stream_of(content) as stream:
+                image = opened(stream, max_megapixels)
+                self._read_structure(image, content, announced, most_frames)
+                if most_frames is not None:
+                    self._share_limit(image.size, most_frames)
             first = Photo(self.source, max_megapixels)
         except InputError as error:
             if announced and not isinstance(error, TooLargeError):
@@ -39,26 +45,36 @@ class Animation(Clip):
         pixels = first.pixels()
         self.size, self._orientation = first.size, first.orientation
         self.profile, self.dpi, self.credit = pixels.profile, pixels.dpi, pixels.credit
-        with reading(name), stream_of(content) as stream:
-            image = opened(stream, max_megapixels)
-            self._patches = None
-            self.count = getattr(image, "n_frames", 1) if announced else 1
-            self.plays = image.info.get("loop", FOREVER)
-            if image.format == "GIF" or (image.format == "PNG" and "loop" in image.info):
-                self._patches = _PATCHED[image.format]
-                self.count = sum(
-                    1 for _ in islice(self._patches(content, image.size), most_frames + 1)
-                )
-            if self.count > most_frames:
-                raise TooLargeError(f"has more than the limit of {most_frames} frames")
-            if image.format == "GIF":  # It counts the repeats, and the others the showings.
-                repeats = image.info.get("loop")
-                self.plays = 1 if repeats is None else repeats and repeats + 1
+
+    def _read_structure(
+        self, image: Image.Image, content: bytes, announced: bool, most_frames: int | None
+    ) -> None:
+        """It decodes no pixels, and counts no further than one past `most_frames`."""
+        self._patches = None
+        self.count = getattr(image, "n_frames", 1) if announced else 1
+        self.plays = image.info.get("loop", FOREVER)
+        if image.format == "GIF" or (image.format == "PNG" and "loop" in image.info):
+            self._patches = _PATCHED[image.format]
+            counted = islice(self._patches(content, image.size), most_frames and most_frames + 1)
+            self.count = sum(1 for _ in counted)
+        if image.format == "GIF":  # It counts the repeats, and the others the showings.
+            repeats = image.info.get("loop")
+            self.plays = 1 if repeats is None else repeats and repeats + 1
+
+    def _share_limit(self, size: Size, most_frames: int) -> None:
+        if self.count > most_frames:
+            raise TooLargeError(f"has more than the limit of {most_frames} frames")
+        if self.count * size[0] * size[1] > self.max_megapixels * 1e6:
+            raise TooLargeError(
+                f"an animation of {self.count} frames is over the limit of "
+                f"{self.max_megapixels:g} megapixels in all"
+            )
+        self.max_megapixels /= max(1, self.count)
 
     def _frames(self, rough: bool) -> Generator[Frame, None, None]:
         time = 0.0
         for pixels, stated in self._drawn() if self._patches else self._decoded():
-            duration = stated if stated > _TOO_SHORT else _INSTEAD
+            duration = stated if stated > _TOO_SHORT_SECONDS else _DEFAULT_SECONDS
             yield Frame(pixels, round(time, 6), duration)
             time += duration
 

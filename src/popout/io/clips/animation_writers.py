@@ -218,6 +218,8 @@ def _gif_frame(
 
 def still_gif(picture: Image.Image) -> bytes:
     """So that a folder of GIFs, some of which do not move, can stay one."""
+    if picture.has_transparency_data:
+        picture = picture.convert("RGBA")
     everything = np.ones(picture.size[::-1], bool)
     frame = _gif_frame(picture, picture.info.get("icc_profile"), everything, whole=True, ticks=0)
     return _gif_header(picture.size, plays=1) + frame + b";"

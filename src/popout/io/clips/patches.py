@@ -106,7 +106,8 @@ def png_chunks(content: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 def of_apng(content: bytes, size: Size) -> Iterator[Patch]:
     """Data before the first frame's control is a default image, which is not one of the frames."""
-    layout, colours, control, missing = b"", b"", b"", 0
+    layout, control, missing = b"", b"", 0
+    colours: dict[bytes, bytes] = {}
     data: list[bytes] = []
     for kind, body in png_chunks(content):
         if kind == b"IHDR":
@@ -114,12 +115,12 @@ def of_apng(content: bytes, size: Size) -> Iterator[Patch]:
         elif kind == b"acTL":
             missing = int.from_bytes(body[:4])
         elif kind in _PNG_COLOUR_CHUNKS:
-            colours += png_chunk(kind, body)
+            colours.setdefault(kind, png_chunk(kind, body))  # A PNG has at most one of each.
         elif kind in (b"IDAT", b"fdAT"):
             data.append(body[4:] if kind == b"fdAT" else body)
         elif kind in (b"fcTL", b"IEND"):
             if control:
-                yield _png_patch(control, size, layout, colours, data)
+                yield _png_patch(control, size, layout, b"".join(colours.values()), data)
                 missing -= 1
             control, data = body, []
     if missing > 0:
