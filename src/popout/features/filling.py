@@ -18,17 +18,18 @@ def spread(picture: NDArray[Any], known: BoolArray | FloatArray) -> FloatArray:
     `known` may be graded. If nothing is known, the result is the picture's mean.
     """
     weights = known.astype(np.float32) + 1e-12
-    sums = cv2.merge([*cv2.split(picture.astype(np.float32) * weights[..., None]), weights])
-    return np.ascontiguousarray(_filled(np.asarray(sums))[..., :-1])
+    # Plane by plane, since NumPy is slow to broadcast along a short last axis.
+    sums = [plane * weights for plane in cv2.split(picture)]
+    return np.atleast_3d(np.asarray(cv2.merge(_filled(sums, weights)), np.float32))
 
 
-def _filled(sums: FloatArray) -> FloatArray:
-    height, width = sums.shape[:2]
-    if max(height, width) == 1:
-        return sums / sums[..., -1:]
-    coarse = _filled(np.asarray(cv2.pyrDown(sums)))
-    filled = np.asarray(cv2.pyrUp(coarse, dstsize=(width, height)), np.float32)
-    filled *= np.maximum(_ENOUGH - sums[..., -1:], 0)
-    filled += sums
-    filled /= np.maximum(sums[..., -1:], _ENOUGH)
-    return filled
+def _filled(sums: list[NDArray[Any]], weights: NDArray[Any]) -> list[NDArray[Any]]:
+    if weights.size == 1:
+        return [plane / weights for plane in sums]
+    coarse = _filled([cv2.pyrDown(plane) for plane in sums], cv2.pyrDown(weights))
+    total = np.maximum(weights, _ENOUGH)
+    lacking = total - weights
+    for own, wider in zip(sums, coarse, strict=True):
+        cv2.accumulateProduct(cv2.pyrUp(wider, dstsize=weights.shape[::-1]), lacking, own)
+        own /= total
+    return sums
