@@ -55,25 +55,26 @@ def test_the_library_compiles_in_silence(tmp_path):
     assert run.stdout == run.stderr == ""
 
 
-def test_the_default_job_opens_no_socket_and_once_warm_loads_no_compiler(tmp_path):
+@pytest.mark.parametrize("job", [["cutout"], ["detect"], ["crop", "--aspect", "9:16"]])
+def test_the_default_jobs_open_no_socket_and_load_no_compiler(tmp_path, job):
     spy = """
 import atexit, sys
 calls = []
 sys.addaudithook(lambda event, _: event.startswith("socket.") and calls.append(event))
-unneeded = {"huggingface_hub", "numba.np.arrayobj", "numba.np.linalg", "onnx", "scipy.linalg"}
+unneeded = {"huggingface_hub", "numba", "onnx", "scipy"}
 atexit.register(lambda: print(calls, sorted(unneeded & set(sys.modules))))
 """
-    line = ["cutout", PHOTO, "-o", tmp_path / "cutout.png", "--force"]
-    first, second = (python(spy + COMMAND, *line).stdout for _ in range(2))
-    assert first.startswith("[] ")
-    assert second == "[] []\n"
+    assert python(spy + COMMAND, *job, PHOTO, "-o", tmp_path / "out.png").stdout == "[] []\n"
 
 
-def test_a_crop_does_not_load_numba():
-    code = (
-        f"import popout, sys; popout.detect({PHOTO!r}).crop('9:16'); print('numba' in sys.modules)"
-    )
-    assert python(code).stdout == "False\n"
+def test_kernels_once_compiled_load_without_the_compiler():
+    code = f"""
+import popout, sys
+popout.detect({PHOTO!r}, refine=True).map
+print({{"numba.np.arrayobj", "numba.np.linalg", "scipy.linalg"}} & set(sys.modules))
+"""
+    python(code)
+    assert python(code).stdout == "set()\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")

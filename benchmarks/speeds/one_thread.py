@@ -137,7 +137,7 @@ class Race:
         for name, line in jobs.items():
             yield row(f"One small {name} from the shell", STARTS, *line, PHOTO)
             yield row(f"{SMALL_PHOTOS // 2} small {name}s from the shell", 1, *line, folder)
-        yield row("The first cut-out, which compiles", 1, "cutout", PHOTO, cold=True)
+        yield row("The first cut-out after installing", 1, "cutout", PHOTO, cold=True)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from popout import InputError, SettingError, Subject
 from popout.detail.stage import DetailStage
 from popout.io.photo import Photo, Pixels
 from popout.networks.hardware import Hardware
+from popout.outputs.foreground import foreground
 
 
 def matte(photo, saliency):
@@ -35,6 +36,15 @@ def test_the_edge_has_the_subjects_colour_and_the_background_is_gone(subject, st
     assert np.abs(rgba[edge, :3] - np.array([230, 120, 30])).mean() < 8
     assert np.array_equal(rgba[alpha == 255, :3], star[0][alpha == 255])
     assert not rgba[alpha == 0].any()
+
+
+@pytest.mark.parametrize("shape", [(8, 1), (8, 40_000), (40_000, 3), (1200, 900)])
+def test_a_veil_of_any_extent_gets_the_subjects_colour(shape):
+    subject, background = np.array([230, 120, 30]), np.array([20, 60, 200])
+    alpha = np.full(shape, 128, np.uint8)
+    alpha[: len(alpha) // 4], alpha[-len(alpha) // 4 :] = 255, 0
+    photo = np.uint8(background + alpha[..., None] / 255 * (subject - background) + 0.5)
+    assert np.abs(foreground(photo, alpha)[alpha > 0] - subject).max() <= 3
 
 
 def test_specks_pinholes_and_haze_are_removed(star):

@@ -4,24 +4,24 @@ This is the first paper's likelihood and geodesic weight, taken down to single p
 network was trained on these planes, so a change here needs new weights.
 """
 
-import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.filling import spread
-from popout.features.maps import resized
+from popout.features.maps import dot, resized
 from popout.features.paths import weakest_links
-from popout.kernel import kernel
 
 PLANES = 8
 """Red, green and blue, and then those below."""
 COARSE, UNLIKE, LINKED, MIXTURE, POSTERIOR = range(3, PLANES)
 
 _CELL = 4
-_BIN_SHIFT = 3
-_BINS = 256 >> _BIN_SHIFT
+_BINS = 32
+_BAND_PIXELS = 16_000
 
 
 def evidence(rgb: UInt8Array, coarse: FloatArray) -> UInt8Array:
@@ -31,20 +31,22 @@ def evidence(rgb: UInt8Array, coarse: FloatArray) -> UInt8Array:
     samples = np.asarray(cv2.resize(rgb, cells, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
     shares = resized(coarse, cells)
     in_subject, in_background = _sure(shares, 3), _sure(1 - shares, 5)
-    front, back = (
-        resized(np.asarray(cv2.convertScaleAbs(spread(colours, known)), np.uint8), (width, height))
+    front, (*back, grain) = (
+        [
+            resized(np.asarray(plane, np.uint8), (width, height))
+            for plane in cv2.split(cv2.convertScaleAbs(spread(colours, known)))
+        ]
         for colours, known in (
             (resized(rgb, cells), in_subject),
             (_colour_and_grain(samples), in_background),
         )
     )
-    planes = np.empty((height, width, PLANES), np.uint8)
-    posterior = _posterior(samples, in_subject, in_background)
-    _compare(np.require(rgb, requirements=["C", "W"]), front, back, posterior, planes)
+    channels = [np.asarray(plane, np.uint8) for plane in cv2.split(rgb)]
+    unlike, mixture = _compared(channels, front, back, grain)
     levels = np.asarray(cv2.convertScaleAbs(resized(coarse, (width, height)), alpha=255))
-    planes[..., COARSE] = levels
-    planes[..., LINKED] = _linked(np.ascontiguousarray(planes[..., UNLIKE]), levels > 160)
-    return planes
+    linked = _linked(unlike, levels > 160)
+    posterior = _posterior(samples, in_subject, in_background).take(_bins(rgb))
+    return np.asarray(cv2.merge([*channels, levels, unlike, linked, mixture, posterior]), np.uint8)
 
 
 def _sure(share: FloatArray, margin: int) -> FloatArray:
@@ -62,12 +64,16 @@ def _colour_and_grain(samples: UInt8Array) -> UInt8Array:
     )
 
 
+def _bins(rgb: UInt8Array) -> NDArray[np.uint16]:
+    """Five bits each of red, green and blue."""
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR555).view(np.uint16)[..., 0]
+
+
 def _posterior(
     samples: UInt8Array, in_subject: FloatArray, in_background: FloatArray
 ) -> UInt8Array:
     """For each colour, the chance that it is the subject's, from two histograms."""
-    red, green, blue = (samples >> _BIN_SHIFT).reshape(-1, 3).T.astype(np.intp)
-    bins = (red * _BINS + green) * _BINS + blue
+    bins = _bins(samples).ravel()
     likelihoods = []
     for weights in (in_subject, in_background):
         cube = np.bincount(bins, weights.ravel(), _BINS**3).astype(np.float32).reshape((_BINS,) * 3)
@@ -77,32 +83,33 @@ def _posterior(
     return (255 * subject / (subject + background)).astype(np.uint8)
 
 
-@kernel
-def _compare(
-    rgb: UInt8Array, front: UInt8Array, back: UInt8Array, posterior: UInt8Array, planes: UInt8Array
-) -> None:
-    for y in range(rgb.shape[0]):
-        for x in range(rgb.shape[1]):
-            distance, along, contrast, colour = 0.0, 0.0, 0.0, 0
-            for channel in range(3):
-                # Bytes would wrap around when subtracted.
-                level, behind = float(rgb[y, x, channel]), float(back[y, x, channel])
-                seen, expected = level - behind, front[y, x, channel] - behind
-                distance += seen * seen
-                along += seen * expected
-                contrast += expected * expected
-                colour = colour * _BINS + (int(level) >> _BIN_SHIFT)
-                planes[y, x, channel] = level
-            length = math.sqrt(distance)
-            planes[y, x, UNLIKE] = 255 * length / (length + 2 * back[y, x, 3] + 14)
-            # Where the pixel lies between the two colours; undecided if they are alike.
-            mixture = (along + 50) / (contrast + 100)
-            planes[y, x, MIXTURE] = min(max(48 + 160 * mixture, 0.0), 255.0)
-            planes[y, x, POSTERIOR] = posterior[colour]
+def _compared(
+    channels: Sequence[UInt8Array],
+    front: Sequence[UInt8Array],
+    back: Sequence[UInt8Array],
+    grain: UInt8Array,
+) -> tuple[UInt8Array, UInt8Array]:
+    """How unlike the background each pixel is, and where it lies between the two colours."""
+    unlike, mixture = np.empty_like(grain), np.empty_like(grain)
+    # In bands that fit the cache, which halves the time.
+    step = max(1, _BAND_PIXELS // grain.shape[1])
+    for rows in (slice(top, top + step) for top in range(0, len(grain), step)):
+        behind = np.array([plane[rows] for plane in back], np.float32)
+        seen, expected = (
+            np.array([plane[rows] for plane in planes], np.float32) - behind
+            for planes in (channels, front)
+        )
+        length = np.sqrt(dot(seen, seen))
+        unlike[rows] = 255 * length / (length + grain[rows] * np.float32(2) + 14)
+        # Undecided if the two colours are alike.
+        share = (dot(seen, expected) + 50) / (dot(expected, expected) + 100)
+        mixture[rows] = (48 + 160 * share).clip(0, 255)
+    return unlike, mixture
 
 
 def _linked(unlike: UInt8Array, subject: BoolArray) -> UInt8Array:
     """How unlike the background the best path from the subject stays, at its weakest point."""
     passable = np.asarray(cv2.dilate(unlike, np.ones((3, 3), np.uint8)), np.uint8)
     reached = weakest_links(passable[::2, ::2], subject[::2, ::2])
-    return reached.repeat(2, 0).repeat(2, 1)[: unlike.shape[0], : unlike.shape[1]]
+    doubled = cv2.resize(reached, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    return np.asarray(doubled[: unlike.shape[0], : unlike.shape[1]], np.uint8)

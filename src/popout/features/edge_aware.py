@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 
 from popout.arrays import FloatArray, UInt8Array
-from popout.kernel import kernel
+
+# This keeps products from becoming denormal, which is slow.
+_LEAST_CARRY = 1e-6
 
 
 def _steps(
@@ -26,23 +28,23 @@ def smoothed_along(values: FloatArray, guide: UInt8Array, reach: float, edge: fl
     across = cv2.transpose(_steps(guide, np.s_[:, :-1], np.s_[:, 1:]))
     lengths = 1 + np.arange(256) * reach / edge
     for deviation in (reach * 2 / 5**0.5, reach / 5**0.5):
-        # The floor keeps products from becoming denormal, which is slow.
-        carry = np.exp(-(2**0.5) * lengths / deviation).clip(1e-6).astype(np.float32)
+        carry = np.exp(-(2**0.5) * lengths / deviation).clip(_LEAST_CARRY).astype(np.float32)
         for steps in (across, down):
             values = np.asarray(cv2.transpose(values))
-            _sweep_columns(values, np.asarray(cv2.LUT(steps, carry)))
+            carries = np.asarray(cv2.LUT(steps, carry), np.float32)
+            own = 1 - carries
+            for order in (np.s_[:], np.s_[::-1]):
+                values[order][1:] *= own[order]
+                _accumulate(values[order], carries[order])
     return values
 
 
-@kernel
-def _sweep_columns(values: FloatArray, carry: FloatArray) -> None:
-    for y in range(len(carry)):
-        _pull(values[y + 1], values[y], carry[y])
-    for y in range(len(carry) - 1, -1, -1):
-        _pull(values[y], values[y + 1], carry[y])
-
-
-@kernel
-def _pull(row: FloatArray, towards: FloatArray, carry: FloatArray) -> None:
-    for x in range(len(row)):
-        row[x] += carry[x] * (towards[x] - row[x])
+def _accumulate(rows: FloatArray, carries: FloatArray) -> None:
+    """In place and in turn, `rows[y + 1] += carries[y] * rows[y]`, as a scan by halving."""
+    if len(rows) < 2:
+        return
+    odd, to_odd, to_even = rows[1::2], carries[::2], carries[1::2]
+    odd += to_odd * rows[:-1:2]
+    over_two = to_even[: len(odd) - 1] * to_odd[1:]
+    _accumulate(odd, over_two.clip(_LEAST_CARRY, 1, out=over_two))
+    rows[2::2] += to_even * odd[: len(to_even)]

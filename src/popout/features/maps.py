@@ -67,6 +67,11 @@ def centre_gaussian(shape: tuple[int, ...], spread: float) -> FloatArray:
     return np.outer(gaussian(down**2, spread), gaussian(across**2, spread))
 
 
+def dot(first: FloatArray, second: FloatArray) -> FloatArray:
+    """Of vectors whose components lie along the first axis."""
+    return np.einsum("i...,i...->...", first, second)
+
+
 def magnitude(first: NDArray[Any], second: NDArray[Any]) -> FloatArray:
     # Not cv2.magnitude, whose last bit depends on where in memory an array lies.
     return np.sqrt(first**2 + second**2)

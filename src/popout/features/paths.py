@@ -4,31 +4,24 @@ import cv2
 import numpy as np
 
 from popout.arrays import BoolArray, UInt8Array
-from popout.kernel import kernel
+from popout.features.pieces import anchored
 
-_ROUND_TRIPS = 3
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def weakest_links(passable: UInt8Array, seeds: BoolArray) -> UInt8Array:
     """For each pixel, the least of `passable` on the best path to it from a seed.
 
-    By raster scans, so a path may turn from up to down only a few times.
+    All pixels find their level by bisection at once, with one labelling for each bit.
     """
-    reached = seeds * np.uint8(255)
-    passable = np.maximum(passable, reached)
-    for _ in range(2 * _ROUND_TRIPS):
-        _sweep(reached, passable)
-        reached, passable = (np.asarray(cv2.flip(one, -1), np.uint8) for one in (reached, passable))
+    passable = np.maximum(passable, seeds * np.uint8(255))
+    reached = np.zeros_like(passable)
+    for bit in (128, 64, 32, 16, 8, 4, 2, 1):
+        level = reached | bit
+        # A pixel beside one that got further is its own weakest link. Leaving such pixels out
+        # also keeps apart the regions that try different levels.
+        settled = seeds | (cv2.dilate(reached, _NEIGHBOURS) > reached)
+        entries = cv2.dilate(passable * settled, _NEIGHBOURS) >= level
+        high = passable >= level
+        reached |= ((high & settled) | anchored(high & ~settled, entries)) * np.uint8(bit)
     return reached
-
-
-@kernel
-def _sweep(reached: UInt8Array, passable: UInt8Array) -> None:
-    height, width = reached.shape
-    for y in range(height):
-        above, row = reached[max(y - 1, 0)], reached[y]
-        carried = row[0]
-        for x in range(width):
-            nearby = max(above[max(x - 1, 0)], above[x], above[min(x + 1, width - 1)])
-            carried = min(max(carried, nearby, row[x]), passable[y, x])
-            row[x] = carried

@@ -3,16 +3,22 @@
 This is the blur fusion of Forte and Pitié (2021), with push and pull in place of its two blurs.
 """
 
+from collections.abc import Iterator
+
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from popout.arrays import FloatArray, UInt8Array
 from popout.features.filling import spread
-from popout.features.maps import with_at_most
-from popout.kernel import kernel
+from popout.features.maps import dot, resized, with_at_most
 
 _ESTIMATE_PIXELS = 300_000
 _LEAST_CONTRAST = 100.0
 _MOST_FRINGE = 0.25
+# OpenCV samples from pictures, and at lists of places, of fewer than 32,767 pixels a side.
+_MOST_SAMPLED = 16_000
+_BAND_PIXELS = 1_000_000
 # Mixed pixels count a little, so that a strand with no opaque core still has its own colour.
 _PURITY = (np.linspace(0, 1, 256) ** 24).astype(np.float32)
 
@@ -20,52 +26,49 @@ _PURITY = (np.linspace(0, 1, 256) ** 24).astype(np.float32)
 def foreground(rgb: UInt8Array, alpha: UInt8Array) -> UInt8Array:
     """The subject's own colours: those of the photo where it is opaque, black where it is clear."""
     small, small_alpha = (with_at_most(one, _ESTIMATE_PIXELS) for one in (rgb, alpha))
-    front, back = spread(small, _PURITY[small_alpha]), spread(small, _PURITY[255 - small_alpha])
-    colours = np.array(rgb, order="C")
-    _unmix(colours, alpha, front, back, np.empty((2, 3), np.float32))
+    front, back = (spread(small, _PURITY.take(one)) for one in (small_alpha, ~small_alpha))
+    size = (min(small.shape[1], _MOST_SAMPLED), min(small.shape[0], _MOST_SAMPLED))
+    front, back = resized(front, size), resized(back, size)
+    colours = np.asarray(cv2.copyTo(rgb, alpha, np.zeros(rgb.shape, np.uint8)), np.uint8)
+    levels, opacities = colours.reshape(-1), alpha.reshape(-1)
+    height, width = alpha.shape
+    for places in _mixed_pixels(opacities):
+        rows = places // width
+        across = (places - rows * width + 0.5) * (size[0] / width) - 0.5
+        down = (rows + 0.5) * (size[1] / height) - 0.5
+        near, far = (_sampled(one, across, down) for one in (front, back))
+        channels = 3 * places + np.arange(3)[:, None]
+        opacity = np.divide(opacities.take(places), 255, dtype=np.float32)
+        levels[channels] = _unmixed(levels.take(channels), opacity, near, far)
     return colours
 
 
-@kernel
-def _unmix(
-    colours: UInt8Array, alpha: UInt8Array, front: FloatArray, back: FloatArray, scratch: FloatArray
-) -> None:
-    height, width = alpha.shape
-    near, far = scratch[0], scratch[1]
-    for y in range(height):
-        for x in range(width):
-            if alpha[y, x] == 0:
-                for channel in range(3):
-                    colours[y, x, channel] = 0
-            elif alpha[y, x] < 255:
-                opacity = alpha[y, x] / 255
-                down, across = (y + 0.5) / height, (x + 0.5) / width
-                along, contrast = 0.0, _LEAST_CONTRAST
-                for channel in range(3):
-                    near[channel] = _sample(front, down, across, channel)
-                    far[channel] = _sample(back, down, across, channel)
-                    towards = far[channel] - near[channel]
-                    along += (colours[y, x, channel] - near[channel]) * towards
-                    contrast += towards * towards
-                # An alpha that is a little too high must not leave a fringe of background.
-                hidden = 1 - opacity
-                hidden = min(max(along / contrast, hidden), hidden + min(8 * hidden, _MOST_FRINGE))
-                # By least squares, or a gold hook would take the colour of the bead beside it.
-                share = opacity / (opacity**2 + (1 - opacity) ** 2)
-                for channel in range(3):
-                    mixed = near[channel] + hidden * (far[channel] - near[channel])
-                    own = near[channel] + share * (colours[y, x, channel] - mixed)
-                    colours[y, x, channel] = min(max(own + 0.5, 0), 255)
+def _mixed_pixels(opacities: UInt8Array) -> Iterator[NDArray[np.intp]]:
+    """Their places, a few at a time, so that a large veil takes little memory."""
+    for start in range(0, len(opacities), _BAND_PIXELS):
+        band = opacities[start : start + _BAND_PIXELS]
+        places = start + np.flatnonzero((band > 0) & (band < 255))
+        for first in range(0, len(places), _MOST_SAMPLED):
+            yield places[first : first + _MOST_SAMPLED]
 
 
-@kernel
-def _sample(picture: FloatArray, down: float, across: float, channel: int) -> float:
-    """Bilinear, at a place given as shares of the height and width."""
-    height, width = picture.shape[:2]
-    y, x = max(down * height - 0.5, 0.0), max(across * width - 0.5, 0.0)
-    top, left = int(y), int(x)
-    bottom, right = min(top + 1, height - 1), min(left + 1, width - 1)
-    y, x = y - top, x - left
-    upper = (1 - x) * picture[top, left, channel] + x * picture[top, right, channel]
-    lower = (1 - x) * picture[bottom, left, channel] + x * picture[bottom, right, channel]
-    return (1 - y) * upper + y * lower
+def _sampled(
+    picture: FloatArray, across: NDArray[np.floating], down: NDArray[np.floating]
+) -> FloatArray:
+    """Bilinear, with a row for each channel."""
+    x, y = (one.astype(np.float32)[None] for one in (across, down))
+    samples = cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.ascontiguousarray(samples[0].T, np.float32)
+
+
+def _unmixed(
+    seen: UInt8Array, opacity: FloatArray, near: FloatArray, far: FloatArray
+) -> UInt8Array:
+    """`near` and `far` are the colours of the subject and of the background around each pixel."""
+    offset, towards, clear = seen - near, far - near, 1 - opacity
+    # An alpha that is a little too high must not leave a fringe of background.
+    hidden = dot(offset, towards) / (dot(towards, towards) + _LEAST_CONTRAST)
+    hidden = hidden.clip(clear, clear + np.minimum(8 * clear, _MOST_FRINGE))
+    # By least squares, or a gold hook would take the colour of the bead beside it.
+    share = opacity / (opacity**2 + clear**2)
+    return (near + share * (offset - hidden * towards) + 0.5).clip(0, 255).astype(np.uint8)

@@ -68,7 +68,7 @@ def warm_server(settings: Settings) -> Server:
 
 
 def _warm_up(settings: Settings) -> None:
-    """Loads each model and the face finder, and compiles the loops of cut-outs and refinement."""
+    """Loads each model and the face finder, and compiles the loops of refinement."""
     disc = cv2.circle(np.zeros((600, 800), np.uint8), (400, 300), 180, 255, cv2.FILLED)
     grain = np.random.default_rng(0).integers(0, 24, (*disc.shape, 3))
     photo = (np.where(disc[..., None], (205, 50, 40), (70, 125, 80)) + grain).astype(np.uint8)
