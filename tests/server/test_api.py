@@ -135,7 +135,7 @@ def test_accept_chooses_between_json_and_a_picture(accept, expected):
         ("detect", {"max_megapixels": "1000"}, "max_megapixels is no field"),
         ("detect?method=ft", {}, "fields of the form"),
         ("cutout", {"format": "jpeg"}, "JPEG cannot hold transparency"),
-        ("crop", {}, "crop needs aspect, size, tight or head"),
+        ("crop", {}, "crop needs aspect, size, tight, head or window"),
         ("crop", {"aspect": ["1:1", "9:16"]}, "give one aspect"),
         ("crop", {"size": "15000x15000"}, "limit of 100 megapixels"),
         ("refine", {}, "prior is missing"),

@@ -68,7 +68,7 @@ class Crop(Task):
             if frames:
                 raise SettingError("--window takes none of --aspect, --tight, --margin and --head")
         elif not (frames or self.size):
-            raise SettingError("crop needs --aspect, --size, --tight or --head")
+            raise SettingError("crop needs --aspect, --size, --tight, --head or --window")
         if self.head and (self.tight or self.margin is not None):
             raise SettingError("--head frames the head, so it takes neither --tight nor --margin")
         padding(self.pad)
