@@ -268,7 +268,7 @@ class Subject:
         Raises
         ------
         InputError
-            A point, or the whole box, lies outside the photo.
+            A point or the whole box lies outside the photo, or the photo is transparent at a point.
         SettingError
             Neither is given, or one is malformed.
         ModelError

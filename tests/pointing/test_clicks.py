@@ -113,3 +113,10 @@ def test_a_small_object_in_a_large_photo_where_nothing_was_found(sam_weights, ca
     assert max(chosen.cutout(trim=True).size) < 80
     assert not chosen.edit(remove=[(1920, 400)]).mask()[400, 1918:1923].any()
     assert calls.count("embedding") == 2
+
+
+def test_nothing_can_be_selected_where_the_photo_is_transparent(toys):
+    photo, ball, _ = toys
+    cut_out = popout.detect(np.dstack([photo, ball * np.uint8(255)]), threads=1)
+    with pytest.raises(popout.InputError, match="is transparent at the point 220,100"):
+        cut_out.select(at=[BALL, BLOCK])

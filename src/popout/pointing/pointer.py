@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from popout.errors import SettingError
+from popout.errors import InputError, SettingError
 from popout.io.photo import Photo, Source
 from popout.networks.hardware import Hardware
 from popout.outputs.geometry import Box
@@ -69,6 +69,9 @@ class Pointer:
         frame = None if box is None else box_in(box, self._photo)
         if not (pixels or frame):
             raise SettingError("say what to select, with a point or a box")
+        for x, y in pixels:
+            if self._photo.alpha is not None and not self._photo.alpha[y, x]:
+                raise InputError(f"{self._photo.name}: is transparent at the point {x},{y}")
         # Points in a box describe one thing, and other points may each be on another.
         first = tuple(Pin(pixel, True) for pixel in (pixels if frame else pixels[:1]))
         with self._lock:
