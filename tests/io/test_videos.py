@@ -109,7 +109,7 @@ def test_hdr_becomes_standard_range_and_says_so(transfer, paper_white):
     assert difference(frames_of(written)[0].pixels, 240).max() <= 3
     with open_clip(source) as before, open_clip(written) as after:
         assert "HDR" in before.losses(as_video=True)[0]
-        assert not after.is_hdr
+        assert not after.colours.is_hdr
 
 
 @pytest.mark.parametrize("format", ["webm", "mov", "mkv"])

@@ -12,37 +12,20 @@ import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import (
-    ColorPrimaries,
-    Colorspace,
-    ColorTrc,
-    Interpolation,
     VideoReformatter,
 )
-from numpy.typing import NDArray
 
 from popout.arrays import UInt8Array
 from popout.errors import InputError
 from popout.io.clips.base import Clip, File, Frame, cut_off, damaged
 from popout.io.clips.containers import check_whole
 from popout.io.clips.sound import audible
+from popout.io.clips.video_colours import Colours, codec_threads
 from popout.io.decode import reading, stream_of
 from popout.io.limits import check_picture
 from popout.io.metadata import Credit
-from popout.io.profiles import from_nclx, is_hdr
 from popout.io.signatures import Demuxer
 
-# Without the last two, FFmpeg takes a short cut that darkens every level by one or two.
-EXACT_COLOURS = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
-# The codes of ITU-T H.273 that leave a matrix, primaries or a transfer unstated.
-_UNSTATED = (2, 3)
-_HIGH_DEFINITION = 720
-_D65 = (0.3127, 0.329)
-_P3 = ((0.68, 0.32), (0.265, 0.69), (0.15, 0.06))
-_WIDE_GAMUTS: dict[int, tuple[tuple[float, float], ...]] = {
-    ColorPrimaries.BT2020: ((0.708, 0.292), (0.17, 0.797), (0.131, 0.046), _D65),
-    ColorPrimaries.SMPTE431: (*_P3, (0.314, 0.351)),
-    ColorPrimaries.SMPTE432: (*_P3, _D65),
-}
 # FFmpeg's own decoders of these two pass over the alpha.
 _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 _DOLBY_VISION_ONLY = ("dvh1", "dvhe")
@@ -50,11 +33,6 @@ _DOLBY_VISION_ONLY = ("dvh1", "dvhe")
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 _USUAL_RATE = 25
 _NOT_THE_FILM = Disposition.attached_pic | Disposition.timed_thumbnails
-
-
-def codec_threads() -> int:
-    """OpenCV's count follows --jobs and OMP_NUM_THREADS."""
-    return max(1, cv2.getNumThreads())
 
 
 class Video(Clip):
@@ -70,7 +48,7 @@ class Video(Clip):
                 self._read_header(container)
                 self._count(container)
             with self.container() as container:
-                self._look_at(next(self._decoded(container)), container)
+                self._read_first_frame(next(self._decoded(container)), container)
 
     @contextmanager
     def container(self) -> Iterator[InputContainer]:
@@ -106,7 +84,7 @@ class Video(Clip):
         self._track = track.index
         self.time_base = _fraction(track.time_base)
         self.rate = _fraction(track.average_rate or track.guessed_rate or _USUAL_RATE)
-        tags = {key.lower(): text for key, text in container.metadata.items()}
+        tags = _lower_cased(container.metadata)
         self.credit = Credit(
             *(tags.get(key, "").encode(errors="replace") for key in Credit._fields)
         )
@@ -117,7 +95,7 @@ class Video(Clip):
     def losses(self, *, as_video: bool) -> list[str]:
         unknown_sound = as_video and self._audible < self._sounds
         losses = {
-            "its HDR became standard dynamic range": self.is_hdr,
+            "its HDR became standard dynamic range": self.colours.is_hdr,
             "its sound was left out, since an animation has none": self._sounds and not as_video,
             "a sound track in an unknown codec was left out": unknown_sound,
             "its subtitles were left out": self._has_subtitles,
@@ -148,7 +126,7 @@ class Video(Clip):
         if not self.count:
             raise InputError("holds no frames")
 
-    def _look_at(self, frame: av.VideoFrame, container: InputContainer) -> None:
+    def _read_first_frame(self, frame: av.VideoFrame, container: InputContainer) -> None:
         """Only a decoded frame tells the rotation and all about colour."""
         track = cast(av.VideoStream, container.streams[self._track])
         pixel_shape = float(track.sample_aspect_ratio or 1)
@@ -157,27 +135,15 @@ class Video(Clip):
         height = round(frame.height / min(pixel_shape, 1))
         check_picture((width, height), self.max_megapixels)
         self._stored_size = width, height
-        self._sideways, self._steps = _turn(frame)
+        self._sideways, self._directions = _turn(frame)
         self.size = (height, width) if self._sideways else (width, height)
-        self.may_have_alpha = frame.format.has_palette or any(
-            component.is_alpha for component in frame.format.components
-        )
-        self._colour = _nclx(frame.color_primaries, frame.color_trc)
-        self.is_hdr = is_hdr(self._colour)
-        self.primaries: int = ColorPrimaries.BT709
-        self.transfer: int = ColorTrc.IEC61966_2_1 if self.is_hdr else ColorTrc.BT709
-        if not self.is_hdr:
-            if frame.color_primaries not in (0, *_UNSTATED):
-                self.primaries = frame.color_primaries
-            if frame.color_trc not in (0, *_UNSTATED):
-                self.transfer = frame.color_trc
-            gamut = _nclx(self.primaries, ColorTrc.IEC61966_2_1)
-            self.profile = from_nclx(np.zeros((1, 1, 3), np.uint8), gamut)[1]
+        self.colours = Colours(frame)
+        self.may_have_alpha, self.profile = self.colours.has_alpha, self.colours.profile
 
     def _decoder(self, track: av.VideoStream) -> av.VideoCodecContext:
         decoder = track.codec_context
-        has_alpha = {key.lower(): text for key, text in track.metadata.items()}.get("alpha_mode")
-        if has_alpha == "1" and decoder.name in _ALPHA_DECODERS:
+        has_alpha = _lower_cased(track.metadata).get("alpha_mode") == "1"
+        if has_alpha and decoder.name in _ALPHA_DECODERS:
             decoder = cast(Any, av.CodecContext.create(_ALPHA_DECODERS[decoder.name], "r"))
         # Told to stop at any flaw, H.264's would refuse a video that was trimmed without encoding.
         # It marks the frames that it patched up instead, unless its threads share a frame.
@@ -220,32 +186,13 @@ class Video(Clip):
                     length = max(1, following.pts - start)
                 else:
                     length = frame.duration or length
-                pixels = self._upright(self._rgb(frame, reformatter, rough))
-                yield Frame(pixels, float(start * tick), float(length * tick))
+                pixels = self.colours.rgb(frame, self._stored_size, reformatter, rough=rough)
+                yield Frame(self._upright(pixels), float(start * tick), float(length * tick))
                 frame, start = following, start + length
-
-    def _rgb(self, frame: av.VideoFrame, reformatter: VideoReformatter, rough: bool) -> UInt8Array:
-        formats = ("rgb48le", "rgba64le") if self.is_hdr else ("rgb24", "rgba")
-        matrix = None
-        if frame.colorspace in _UNSTATED:  # Players go by the size.
-            is_large = min(frame.width, frame.height) >= _HIGH_DEFINITION
-            matrix = Colorspace.ITU709 if is_large else Colorspace.ITU601
-        values: NDArray[Any] = reformatter.reformat(
-            frame,
-            *self._stored_size,
-            formats[self.may_have_alpha],
-            src_colorspace=matrix,
-            interpolation=Interpolation.BILINEAR if rough else EXACT_COLOURS,
-            threads=codec_threads(),
-        ).to_ndarray()
-        if self.is_hdr:
-            rgb = from_nclx(values[..., :3], self._colour)[0]
-            values = np.dstack([rgb, (values[..., 3:] >> 8).astype(np.uint8)])
-        return values
 
     def _upright(self, pixels: UInt8Array) -> UInt8Array:
         pixels = np.asarray(cv2.transpose(pixels)) if self._sideways else pixels
-        flip = {(-1, 1): 1, (1, -1): 0, (-1, -1): -1}.get(self._steps)
+        flip = {(-1, 1): 1, (1, -1): 0, (-1, -1): -1}.get(self._directions)
         return np.ascontiguousarray(pixels if flip is None else cv2.flip(pixels, flip))
 
 
@@ -275,6 +222,10 @@ class _Timeline:
         return bool(self._times) and not self._is_interlaced
 
 
+def _lower_cased(tags: dict[str, str]) -> dict[str, str]:
+    return {key.lower(): text for key, text in tags.items()}
+
+
 def _fraction(ratio: Any) -> Fraction:  # noqa: ANN401
     """PyAV has a type of its own from version 19 on."""
     return Fraction(ratio.numerator, ratio.denominator)
@@ -293,12 +244,3 @@ def _turn(frame: av.VideoFrame) -> tuple[bool, tuple[int, int]]:
     sideways = abs(b) > abs(a)
     across, down = (c, b) if sideways else (a, d)
     return sideways, (-1 if across < 0 else 1, -1 if down < 0 else 1)
-
-
-def _nclx(primaries: int, transfer: int) -> dict[str, Any]:
-    """A video's colour, as HEIC states it. The narrow gamuts all pass for sRGB's."""
-    corners = _WIDE_GAMUTS.get(primaries, ((0, 0),) * 4)
-    colour: dict[str, Any] = {"color_primaries": primaries, "transfer_characteristics": transfer}
-    for name, (x, y) in zip(("red", "green", "blue", "white"), corners, strict=True):
-        colour |= {f"color_primary_{name}_x": x, f"color_primary_{name}_y": y}
-    return colour

@@ -16,7 +16,8 @@ from popout.arrays import UInt8Array
 from popout.errors import InputError
 from popout.io.clips.base import Clip, Frame
 from popout.io.clips.sound import Sound
-from popout.io.clips.video import EXACT_COLOURS, Video, codec_threads
+from popout.io.clips.video import Video
+from popout.io.clips.video_colours import EXACT_COLOURS, codec_threads
 from popout.io.clips.writing import Writer
 from popout.io.profiles import to_srgb
 
@@ -95,7 +96,8 @@ class VideoWriter(Writer):
         encoder.colorspace, encoder.color_range = _BT709_MATRIX, coding.range
         encoder.color_primaries, encoder.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
         if self._video and picture.mode != "L":
-            encoder.color_primaries, encoder.color_trc = self._video.primaries, self._video.transfer
+            colours = self._video.colours
+            encoder.color_primaries, encoder.color_trc = colours.primaries, colours.transfer
         if coding.codec == "prores_aw":  # It has no code for the other curves of standard range.
             encoder.color_trc = ColorTrc.BT709
         if self._video:
