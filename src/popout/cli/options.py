@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from inspect import Parameter
 from keyword import iskeyword
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from popout.parameters import parameter
 from popout.storage.location import parse_location
+from popout.tasks.base import Task
 from popout.tasks.options import Option, Options
-from popout.tasks.pipeline_config import PipelineConfig
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,10 +78,14 @@ def parsed(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str,
     return values
 
 
-_DECLARED = PipelineConfig.options() | BatchOptions.options()
+_DECLARED = Task.options() | BatchOptions.options()
 Preset = Annotated[str, _typer_option(_DECLARED["preset"])]
 Settings = Annotated[list[str] | None, _typer_option(_DECLARED["set"])]
 Device = Annotated[str, _typer_option(_DECLARED["device"])]
 MaxMegapixels = Annotated[float, _typer_option(_DECLARED["max_megapixels"])]
 Jobs = Annotated[int | None, _typer_option(_DECLARED["jobs"])]
+Classes = Annotated[list[str] | None, _typer_option(_DECLARED["class"])]
+MaskOrientation = Annotated[
+    Literal["upright", "stored"] | None, _typer_option(_DECLARED["mask_orientation"])
+]
 Json = Annotated[bool, _typer_option(_DECLARED["json"])]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option
 
-from popout.cli import labels, options, scores
+from popout.cli import options, scores
 from popout.cli.terminal import complain, progress, say
 from popout.errors import SettingError
 from popout.io.defaults import MAX_MEGAPIXELS
@@ -48,8 +48,8 @@ def command(
     timed: Annotated[
         int, Option("--timed", min=0, metavar="N", help="Photos to time each method on.")
     ] = 9,
-    classes: labels.Classes = None,
-    mask_orientation: labels.MaskOrientation = None,
+    classes: options.Classes = None,
+    mask_orientation: options.MaskOrientation = None,
     csv: scores.Csv = None,
     markdown: scores.Markdown = None,
     latex: scores.Latex = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from popout.cli import labels, options, scores
+from popout.cli import options, scores
 from popout.cli.terminal import complain, progress
 from popout.threads import limit_threads
 
@@ -27,8 +27,8 @@ def command(
     subset: Annotated[
         bool, Option("--subset", help="Pass over the masks that have no map.")
     ] = False,
-    classes: labels.Classes = None,
-    mask_orientation: labels.MaskOrientation = None,
+    classes: options.Classes = None,
+    mask_orientation: options.MaskOrientation = None,
     csv: scores.Csv = None,
     markdown: scores.Markdown = None,
     latex: scores.Latex = None,

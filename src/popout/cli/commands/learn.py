@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from popout.cli import labels, options
+from popout.cli import options
 from popout.cli.terminal import progress, say
 from popout.errors import ModelError, SettingError
 from popout.io.text import printable
@@ -35,8 +35,8 @@ def command(
             show_default=False,
         ),
     ] = None,
-    classes: labels.Classes = None,
-    mask_orientation: labels.MaskOrientation = None,
+    classes: options.Classes = None,
+    mask_orientation: options.MaskOrientation = None,
     descriptor: Annotated[
         str | None,
         Option(
