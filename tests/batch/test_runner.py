@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from popout.batch import plan
+from popout.batch import names, plan
 from popout.batch.jobs import Job, Record, run
 from popout.batch.runner import run_all
 from popout.tasks import Detect
@@ -15,7 +15,7 @@ TASK = Detect()
 
 
 def stems(paths):
-    return plan.stems([plan.Item(Path(path).name, (path,)) for path in paths])
+    return names.stems([plan.Item(Path(path).name, (path,)) for path in paths])
 
 
 class Counting:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from popout.batch import plan
+from popout.batch import names, plan
 from popout.cli import expanded
 from popout.storage.local import LocalPath
 from popout.storage.location import parse_location
@@ -56,7 +56,7 @@ def test_namesakes_on_two_drives_or_hosts_get_folders(windows):
     items = [*map(on_drive, [r"D:\a.jpg", r"E:\a.jpg", r"\\nas\share\a.jpg"])]
     items += [plan.Item.of("a.jpg", parse_location(f"http://h:{port}/a.jpg")) for port in (1, 2)]
     expected = ["D/a.jpg", "E/a.jpg", "nas/share/a.jpg", "h_1/a.jpg", "h_2/a.jpg"]
-    assert plan.stems(items, LocalPath().legal_name) == expected
+    assert names.stems(items, LocalPath().legal_name) == expected
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_namesakes_on_two_drives_or_hosts_get_folders(windows):
 )
 def test_no_url_names_a_file_outside_the_output_folder(name, windows):
     url = parse_location(f"http://host/{name}")
-    (stem,) = plan.stems([plan.Item.of(url.name, url)], LocalPath().legal_name)
+    (stem,) = names.stems([plan.Item.of(url.name, url)], LocalPath().legal_name)
     assert PureWindowsPath("out", f"{stem}.png").parent == PureWindowsPath("out")
     assert stem != "NUL"
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from popout.batch.jobs import COCO, Record
-from popout.batch.plan import Item, stems
+from popout.batch.names import stems
+from popout.batch.plan import Item
 from popout.errors import SettingError
 from popout.io.annotations.coco import CocoWriter, is_as_written, is_coco
 from popout.io.annotations.labelme import is_labelme

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from popout.batch.fingerprints import photo_marks
 from popout.errors import explained
 from popout.io.annotations.coco import entry_of
-from popout.io.fetch import at_hand
+from popout.io.fetch import local_copy
 from popout.io.masks import Labels
 from popout.io.output_formats import format_of
 from popout.progress import OnFrame, unwatched
@@ -88,7 +88,7 @@ def run(job: Job, threads: int = 1, on_frame: OnFrame = unwatched) -> Record:
     try:
         with ExitStack() as downloads:
             limit = task.pipeline.max_megapixels
-            sources = [downloads.enter_context(at_hand(each, limit)) for each in job.sources]
+            sources = [downloads.enter_context(local_copy(each, limit)) for each in job.sources]
             if task.takes_frames(sources[0], job.format):
                 from popout.batch.clips import run_clip
 

@@ -13,7 +13,7 @@ from popout.io.pairing import by_position
 from popout.io.pairing.annotated import annotations_of, export_at
 from popout.io.pairing.names import masks_among, partners, pictures_in, unpaired
 from popout.io.pairing.photos import labels_of
-from popout.storage.location import Location
+from popout.storage.location import Location, identity
 
 
 def with_masks(
@@ -36,7 +36,7 @@ def with_masks(
     export = export_at(masks, paths) if isinstance(masks, Path) else None
     if not (export or masks.is_folder()):
         (labels,) = by_position([masks], reading)  # type: ignore[list-item]
-        photos = [item for item in items if masks.identity() not in _identities(item)]
+        photos = [item for item in items if masks.identity() not in map(identity, item.files)]
         return [_labelled(item, labels) for item in photos or items]
     if len(named) < len(inputs):
         raise SettingError(f"{masks}: is paired by name, and standard input has none")
@@ -71,10 +71,6 @@ def _pictures_of(
     if lonely := [photo for photo in photos if photo not in claimed]:
         raise unpaired(lonely, masks)
     return labels_of(claimed, reading)
-
-
-def _identities(item: Item) -> list[object]:
-    return [file.identity() for file in item.files]
 
 
 def _labelled(item: Item, labels: Labels) -> Item:

@@ -14,6 +14,7 @@ from popout.batch.destination import Destination
 from popout.batch.jobs import PIPE, Job
 from popout.batch.ledger import Ledger
 from popout.batch.masks import with_masks
+from popout.batch.names import output_stems
 from popout.batch.runner import Threads, Workers, run_all
 from popout.cli.options import BatchOptions
 from popout.cli.report import Report
@@ -41,7 +42,7 @@ def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: Batch
         if isinstance(task.masks, Location):
             items = with_masks(items, inputs, task.masks, task.reading, destination.folder)
         formats = [item.format(task) if destination.folder else task.file_format for item in items]
-        names, tags = plan.output_stems(items, formats, destination.path.legal_name), task.tags
+        names, tags = output_stems(items, formats, destination.path.legal_name), task.tags
         coco = None if batch.coco is None else CocoFile(batch.coco, items, force=batch.force)
         planned = chain.from_iterable(map(destination.files, names, repeat(tags), formats))
         plan.check_inputs_survive(

@@ -27,7 +27,7 @@ def fetched(source: Location | bytes, max_megapixels: float) -> Path | bytes:
 
 
 @contextmanager
-def at_hand(source: Location | bytes, max_megapixels: float) -> Iterator[Path | bytes]:
+def local_copy(source: Location | bytes, max_megapixels: float) -> Iterator[Path | bytes]:
     """As `fetched`, but a video is downloaded into a temporary file and not into memory."""
     if isinstance(source, Path | bytes) or source.suffix.lower() not in VIDEO_SUFFIXES:
         yield fetched(source, max_megapixels)

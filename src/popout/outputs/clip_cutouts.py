@@ -39,9 +39,9 @@ def cutouts(
     clip: Clip, matted: Matted, composition: Composition, place: Placement
 ) -> Iterator[tuple[Frame, list[Image.Image]]]:
     """A frame with no subject shows only the background."""
-    ground = None
+    canvas = None
     for frame, matte in matted:
         pixels = clip.described(Photo(frame.pixels, clip.max_megapixels).pixels())
-        if ground is None or composition.shows_the_photo:
-            ground = composition.ground(pixels, matte, place)
-        yield frame, [composition.finished(cut_out(pixels, matte), place, ground and ground.copy())]
+        if canvas is None or composition.shows_the_photo:
+            canvas = composition.empty_canvas(pixels, matte, place)
+        yield frame, [composition.finished(cut_out(pixels, matte), place, canvas and canvas.copy())]

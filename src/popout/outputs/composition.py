@@ -44,22 +44,25 @@ class Composition:
         if alpha is None or not alpha.any():
             raise InputError(f"{photo.name}: the subject is too faint to cut out")
         place = self.placement(alpha, pixels.size)
-        ground = self.ground(pixels, alpha, place)
+        canvas = self.empty_canvas(pixels, alpha, place)
         del pixels
-        return self.finished(cutout, place, ground)
+        return self.finished(cutout, place, canvas)
 
     @property
     def shows_the_photo(self) -> bool:
         """Whether the backdrop is made from the photo."""
         return self._behind == "blur"
 
-    def ground(self, pixels: Pixels, alpha: UInt8Array, place: Placement) -> Image.Image | None:
+    def empty_canvas(
+        self, pixels: Pixels, alpha: UInt8Array, place: Placement
+    ) -> Image.Image | None:
+        """With nothing but the backdrop on it. None if that is transparent."""
         return None if self._behind is None else painted(self._behind, pixels, alpha, place)
 
-    def finished(self, cutout: Pixels, place: Placement, ground: Image.Image | None) -> Image.Image:
-        """It draws on `ground`."""
+    def finished(self, cutout: Pixels, place: Placement, canvas: Image.Image | None) -> Image.Image:
+        """It draws on `canvas`."""
         front = with_shadow(place(cutout)) if self._shadow else place(cutout)
-        return (front if ground is None else composited(front, ground)).image()
+        return (front if canvas is None else composited(front, canvas)).image()
 
     def placement(self, alpha: UInt8Array, photo: Size) -> Placement:
         if self._canvas:

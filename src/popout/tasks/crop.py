@@ -84,10 +84,11 @@ class Crop(Task):
 
     def _shapes(self) -> dict[str, str | None]:
         """The aspect of each crop, by its tag."""
-        aspects = self.aspects or ([self.size] if self.size else [])
-        tagged = {"_" + re.sub("[:X/]", "x", aspect.strip()): aspect for aspect in aspects}
-        untagged = {"_window" if self.window else "_tight": None}
-        return {**tagged} if tagged else {"_head": "1:1"} if self.head else {**untagged}
+        if aspects := self.aspects or ([self.size] if self.size else []):
+            return {"_" + re.sub("[:X/]", "x", aspect.strip()): aspect for aspect in aspects}
+        if self.head:
+            return {"_head": "1:1"}
+        return {"_window" if self.window else "_tight": None}
 
     def _framing(self) -> dict[str, Any]:
         """The keywords of `crop_box`."""

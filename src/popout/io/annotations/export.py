@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,8 +12,9 @@ from popout.io.annotations import coco, labelme, yolo
 from popout.io.annotations.annotation import Annotation, Category, damage_named
 from popout.io.folders import scan
 from popout.io.labels import Reading, listed
+from popout.io.text import folded
 
-_SUFFIXES = (".json", ".txt", *yolo.YAML)
+_LABEL_SUFFIXES = (".json", ".txt")
 _ADVICE = {
     ".xml": "popout reads no XML; export the labels as COCO, LabelMe, YOLO polygons or PNG masks",
     ".zip": "is an archive; unpack it, and name the folder",
@@ -53,7 +53,7 @@ class Export:
 
 
 def is_export_file(path: Path) -> bool:
-    return path.suffix.lower() in (*_SUFFIXES, *_ADVICE) and path.is_file()
+    return path.suffix.lower() in (*_LABEL_SUFFIXES, *yolo.YAML, *_ADVICE) and path.is_file()
 
 
 def unreadable(file: Path) -> InputError:
@@ -65,7 +65,7 @@ def read_export(given: Path) -> Export:
     """Of a folder, of one file, or of the folder that a YOLO data set's YAML file lies in."""
     root = given if given.is_dir() else given.parent
     if given.is_dir() or given.suffix.lower() in yolo.YAML:
-        files = [*scan(root, suffixes=(".json", ".txt", *_ADVICE), omitted=lambda _: None)]
+        files = [*scan(root, suffixes=(*_LABEL_SUFFIXES, *_ADVICE), omitted=lambda _: None)]
     else:
         files = [given]
     export = Export(given, others=[file for file in files if file.suffix.lower() in _ADVICE])
@@ -143,7 +143,7 @@ def with_chosen_classes(export: Export, reading: Reading) -> list[Annotation]:
 
 
 def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().casefold()
+    return folded(name).strip()
 
 
 def _called(word: str, categories: Collection[Category], root: Path) -> set[Category]:

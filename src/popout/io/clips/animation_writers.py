@@ -26,8 +26,8 @@ from popout.io.photo import Pixels
 from popout.io.profiles import to_srgb
 from popout.io.raster import Window
 
-_MOST = 2**16 - 1
-"""Of a count of loops or a delay, in all three formats but for WebP's delay."""
+_UINT16_MAX = 2**16 - 1
+"""The limit of a count of loops or a delay, in all three formats but for WebP's delay."""
 
 
 class _AnimationWriter(Writer):
@@ -45,9 +45,8 @@ class _AnimationWriter(Writer):
         self._waiting = self._waiting or picture
         self._seconds += frame.duration
         # The ends are rounded, not the lengths, so that the errors do not add up.
-        if (
-            ticks := round(self._seconds * self._TICKS_A_SECOND) - self._ticks
-        ) >= self._FEWEST_TICKS:
+        ticks = round(self._seconds * self._TICKS_A_SECOND) - self._ticks
+        if ticks >= self._FEWEST_TICKS:
             self._write_waiting(ticks)
 
     def _write_waiting(self, ticks: int) -> None:
@@ -101,7 +100,11 @@ class _Apng(_AnimationWriter):
             self._file.write(PNG_SIGNATURE + b"".join(header))
             self._count_at = self._file.tell()
             self._write_count()
-        delay = Fraction(ticks, 1000) if ticks <= _MOST else Fraction(min(ticks // 1000, _MOST))
+        delay = (
+            Fraction(ticks, 1000)
+            if ticks <= _UINT16_MAX
+            else Fraction(min(ticks // 1000, _UINT16_MAX))
+        )
         control = (*_size_of(window), *window[:2], delay.numerator, delay.denominator, 0, 0)
         self._file.write(png_chunk(b"fcTL", FRAME_CONTROL.pack(self._number(), *control)))
         data = b"".join(body for kind, body in chunks if kind == b"IDAT")
@@ -145,7 +148,7 @@ class _Webp(_AnimationWriter):
         flags = self._IS_ANIMATED | self._HAS_ALPHA * (picture.mode == "RGBA")
         flags |= self._HAS_PROFILE * bool(profile) | self._HAS_EXIF * bool(exif)
         canvas = struct.pack("<I", flags) + _triples(picture.width - 1, picture.height - 1)
-        looping = struct.pack("<IH", 0, min(self._clip.plays, _MOST))
+        looping = struct.pack("<IH", 0, min(self._clip.plays, _UINT16_MAX))
         self._file.write(b"RIFF\0\0\0\0WEBP" + _riff_chunk(b"VP8X", canvas) + profile)
         self._file.write(_riff_chunk(b"ANIM", looping))
         self._exif = exif
@@ -180,7 +183,9 @@ class _Gif(_AnimationWriter):
         if not self._count:
             self._file.write(_gif_header(picture.size, self._clip.plays))
         whole = not self._count
-        self._file.write(_gif_frame(picture, self._clip.profile, changed, whole, min(ticks, _MOST)))
+        self._file.write(
+            _gif_frame(picture, self._clip.profile, changed, whole, min(ticks, _UINT16_MAX))
+        )
 
     def _end(self) -> None:
         self._file.write(b";")
@@ -191,7 +196,7 @@ def _gif_header(size: Size, plays: int) -> bytes:
     header = struct.pack("<6s2H3B6x", b"GIF89a", *size, 0xF0, 0, 0)
     if plays == 1:
         return header
-    repeats = 0 if plays == FOREVER else min(plays - 1, _MOST)
+    repeats = 0 if plays == FOREVER else min(plays - 1, _UINT16_MAX)
     return header + b"!\xff\x0bNETSCAPE2.0\3\1" + struct.pack("<HB", repeats, 0)
 
 

@@ -1,6 +1,5 @@
 """Pairing photos or maps with the annotations of a COCO, LabelMe or YOLO export."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -18,6 +17,7 @@ from popout.io.annotations.export import (
 from popout.io.folders import scan
 from popout.io.labels import Reading
 from popout.io.pairing.names import masks_among, stems_of, unpaired
+from popout.io.text import folded
 from popout.storage.location import identity
 
 # A photo's path and that of its labels differ in these.
@@ -56,12 +56,12 @@ def _stands_for_masks(export: Export, partners: set[object]) -> bool:
             2 * len(masks_among(pictures)) < len(pictures)
         )
     # Otherwise they are photos if the annotations are of those very files.
-    described = {_folded(name.name) for each in export.annotations for name in each.photo_names}
-    described |= {_folded(file.name) for file in export.faults}
+    described = {folded(name.name) for each in export.annotations for name in each.photo_names}
+    described |= {folded(file.name) for file in export.faults}
     photos = [
         path
         for path in pictures
-        if described & {_folded(path.name), *(_folded(path.stem + s) for s in (".txt", ".json"))}
+        if described & {folded(path.name), *(folded(path.stem + s) for s in (".txt", ".json"))}
     ]
     return any(export.has_shapes or path.suffix.lower() != ".png" for path in photos)
 
@@ -84,9 +84,9 @@ def annotations_of(
     spare = [each for each in annotations if id(each) not in taken]
 
     lonely = [file for file in files if file not in found]
-    others = {_folded(other.stem): other for other in export.others}
+    others = {folded(other.stem): other for other in export.others}
     for file in lonely:
-        if other := others.get(_folded(file.stem)):
+        if other := others.get(folded(file.stem)):
             raise unreadable(other)
     if not export.lists_every_photo:
         # A whole folder without labels has more likely been left out than found to be empty.
@@ -119,11 +119,11 @@ def _matched(
             endings = [each for each in _endings(wanted.parent, wanted.stem) if each in known]
             for file, tags in known[endings[-1]] if endings else ():
                 deeper = len(_folders(files[file].parent)) - len(_folders(wanted.parent))
-                same_type = _folded(file.name).startswith(_folded(wanted.name))
+                same_type = folded(file.name).startswith(folded(wanted.name))
                 same_case = file.name.startswith(wanted.stem)
                 yield (-rank, len(endings), -tags, -abs(deeper), same_type, same_case), file
 
-    suitors: dict[Path, list[tuple[_Fit, Annotation]]] = defaultdict(list)
+    offers_for: dict[Path, list[tuple[_Fit, Annotation]]] = defaultdict(list)
     for annotation in annotations:
         ranked = sorted(fits(annotation), key=lambda each: each[0], reverse=True)
         if len(ranked) > 1 and ranked[0][0] == ranked[1][0]:
@@ -131,8 +131,8 @@ def _matched(
                 f"{annotation.name}: has two partners, {ranked[0][1]} and {ranked[1][1]}"
             )
         for fit, file in ranked[:1]:
-            suitors[file].append((fit, annotation))
-    return {file: _best(file, offers) for file, offers in suitors.items()}
+            offers_for[file].append((fit, annotation))
+    return {file: _best(file, offers) for file, offers in offers_for.items()}
 
 
 def _best(file: Path, offers: list[tuple[_Fit, Annotation]]) -> Annotation:
@@ -143,15 +143,11 @@ def _best(file: Path, offers: list[tuple[_Fit, Annotation]]) -> Annotation:
     return first
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def _folders(folder: PurePath) -> list[str]:
-    return [name for name in map(_folded, folder.parts) if name not in _KINDS_OF_FOLDER]
+    return [name for name in map(folded, folder.parts) if name not in _KINDS_OF_FOLDER]
 
 
 def _endings(folder: PurePath, stem: str) -> Iterator[_Ending]:
     """The stem alone, and then with one more of its folders after another."""
-    parts = (*_folders(folder), _folded(stem))
+    parts = (*_folders(folder), folded(stem))
     return (parts[start:] for start in reversed(range(len(parts))))

@@ -21,7 +21,7 @@ export function stems(files) {
 /** A user's own file keeps its extension, and an answer gets that of its type. */
 export function fileName(stem, blob, tag) {
   const type = blob.type.replace("image/", "").replace("jpeg", "jpg");
-  const extension = blob.name?.match(EXTENSION)[0] ?? `.${type}`;
+  const extension = blob.name?.match(EXTENSION)?.[0] ?? `.${type}`;
   return stem + (tag ? `_${safe(tag.replace(":", "x"))}` : "") + extension;
 }
 
