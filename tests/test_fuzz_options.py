@@ -7,14 +7,14 @@ import pytest
 from hypothesis import event, example, given, settings
 from hypothesis import strategies as st
 
-from popout import Pipeline, SettingError, Subject
+from popout import Pipeline, SettingError
 from popout.detectors import detector_class, method_names
 from popout.io.output_formats import FORMATS, format_named
-from popout.io.photo import Photo
 from popout.outputs.geometry import pixel_size
 from popout.parameters import PRESETS
 from popout.refinement import refiner_class
 from popout.tasks.pipeline_config import parsed_settings
+from tests.subjects import with_map
 
 # Among them an Arabic-Indic three, a superscript two, a lone surrogate and more digits than `int`
 # takes.
@@ -51,7 +51,7 @@ def refused_or_valid():
 def subject():
     inside = np.hypot(*np.mgrid[-12:12, -16:16]) < 7
     photo = np.where(inside[..., None], (200, 50, 40), (70, 125, 80)).astype(np.uint8)
-    return Subject(Photo(photo), inside.astype(np.float32))
+    return with_map(photo, inside.astype(np.float32))
 
 
 @many

@@ -7,10 +7,11 @@ import pytest
 from PIL import Image
 
 import popout
-from popout import SettingError, Subject
+from popout import SettingError
 from popout.io.photo import Photo
 from popout.outputs.confidence import DOUBTFUL_BELOW
 from popout.scene import Scene
+from tests.subjects import with_map
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def three():
     saliency = np.zeros((60, 100), np.float32)
     saliency[5:15, 5:15], saliency[20:50, 30:60], saliency[30:50, 70:90] = 1, 1, 0.9
     saliency[2, 95] = 1
-    return Subject(Photo(saliency.repeat(2, 0).repeat(2, 1)), saliency)
+    return with_map(saliency.repeat(2, 0).repeat(2, 1), saliency)
 
 
 def test_objects_come_largest_first_without_specks(three):
@@ -49,14 +50,14 @@ def test_the_focus_is_in_the_upper_middle_of_the_largest_object(three):
 
 
 def test_confidence_falls_as_the_map_grows_vague(disc):
-    photo, mask = Photo(disc[0]), disc[1].astype(np.float32)
+    photo, mask = disc[0], disc[1].astype(np.float32)
     blurs = (cv2.GaussianBlur(mask, (0, 0), blur) for blur in (1, 4, 12))
-    sharp, soft, vague = (Subject(photo, each).confidence for each in blurs)
-    assert 1 >= sharp > soft > vague > Subject(photo, mask * 0.4).confidence == 0
+    sharp, soft, vague = (with_map(photo, each).confidence for each in blurs)
+    assert 1 >= sharp > soft > vague > with_map(photo, mask * 0.4).confidence == 0
 
 
 def test_everything_is_cut_at_the_methods_own_threshold(disc):
-    subject = Subject(Photo(disc[0]), disc[1] * np.float32(0.45), threshold=0.2)
+    subject = with_map(disc[0], disc[1] * np.float32(0.45), threshold=0.2)
     assert subject.found
     assert np.array_equal(subject.mask(), disc[1])
     assert not subject.mask(0.5).any()
@@ -64,7 +65,7 @@ def test_everything_is_cut_at_the_methods_own_threshold(disc):
 
 
 def test_the_overlay_is_hot_on_the_subject(disc):
-    overlay = np.asarray(Subject(Photo(disc[0]), disc[1].astype(np.float32)).overlay())
+    overlay = np.asarray(with_map(disc[0], disc[1].astype(np.float32)).overlay())
     assert overlay[disc[1], 0].min() > 200
     assert overlay[~disc[1]].max() < 100
 
@@ -95,7 +96,7 @@ def test_the_matting_stage_runs_once_for_all_that_needs_alpha(disc):
         calls.append(photo.size)
         return (saliency > 0.5) * np.uint8(204)
 
-    subject = Subject(Photo(disc[0]), disc[1].astype(np.float32), matting=matting)
+    subject = with_map(disc[0], disc[1].astype(np.float32), matting=matting)
     subject.crop("1:1")
     assert not calls
     subject.alpha()[:] = 0
@@ -109,7 +110,7 @@ def test_the_matting_stage_runs_once_for_all_that_needs_alpha(disc):
 
 def test_alpha_is_the_cutouts_also_where_the_photo_is_transparent(disc):
     own = np.tile(np.arange(160, dtype=np.uint8), (120, 1))
-    subject = Subject(Photo(np.dstack([disc[0], own])), disc[1].astype(np.float32))
+    subject = with_map(np.dstack([disc[0], own]), disc[1].astype(np.float32))
     assert np.array_equal(np.rint(subject.alpha() * 255), subject.cutout().getchannel("A"))
     assert subject.alpha()[56, 90] == pytest.approx(90 / 255)
 
@@ -120,7 +121,7 @@ def test_keep_does_not_inherit_the_alpha_of_dropped_objects(three):
 
 
 def test_with_no_subject_alpha_is_clear(disc):
-    alpha = Subject(Photo(disc[0]), np.zeros((12, 16), np.float32)).alpha()
+    alpha = with_map(disc[0], np.zeros((12, 16), np.float32)).alpha()
     assert np.array_equal(alpha, np.zeros((120, 160)))
 
 

@@ -15,6 +15,8 @@ from popout.arrays import BoolArray
 from popout.io.masks import read_mask
 from popout.outputs.confidence import DOUBTFUL_BELOW
 from popout.outputs.geometry import Box, aspect_ratio, bounds, iou
+from popout.outputs.window import WindowChoice
+from popout.result import window_basis
 from popout.tasks import Crop
 
 ASPECTS = ("9:16", "1:1", "16:9")
@@ -38,7 +40,8 @@ def central_box(mask: BoolArray, width: int, height: int) -> Box:
 
 def is_misplaced(subject: popout.Subject, mask: BoolArray) -> bool:
     """Whether the true mask, with the same faces, would give quite another window."""
-    layout = replace(subject._sketch()._layout(True), mask=mask, weights=mask.astype(np.float32))
+    basis = window_basis(subject, WindowChoice(ASPECTS[0], False, 0, True, False, False))
+    layout = replace(basis.framer.layout(), mask=mask, weights=mask.astype(np.float32))
     right = layout.largest_window(aspect_ratio(ASPECTS[0]), favour_top=True)
     return iou(right, subject.crop_box(ASPECTS[0])) < LEAST_IOU
 

@@ -20,6 +20,7 @@ from popout.outputs.confidence import Confidence, known, stable_share
 from popout.outputs.cutout import Matting
 from popout.outputs.faces import FaceFinder
 from popout.outputs.glance import glance
+from popout.outputs.segmentation import Detected
 from popout.parameters import Value, unknown
 from popout.pointing.masks import Masked
 from popout.refinement import Refiner, refiner_class
@@ -81,7 +82,8 @@ class _Stages:
         if self.refiner is not None:
             saliency = self.refiner(scene, saliency)
         faces = FaceFinder(self.hardware, self.trusts_mask)
-        return Subject(scene.photo, saliency, self.threshold, self.matting, confidence, faces)
+        detected = Detected(scene.photo, saliency, self.threshold, self.matting)
+        return Subject(detected, confidence, faces)
 
     def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
         return stable_share
@@ -192,10 +194,7 @@ class Pipeline(_Stages):
             return self.subject(scene, self.prior(scene))
         photo.preview()  # A damaged file is refused now.
         return Subject(
-            photo,
-            lambda: self.prior(Scene(photo)),
-            self.threshold,
-            self.matting,
+            Detected(photo, lambda: self.prior(Scene(photo)), self.threshold, self.matting),
             partial(agreement, photo, self.hardware),
             FaceFinder(self.hardware),
             partial(glance, self.hardware),
@@ -237,5 +236,4 @@ class RefinementPipeline(_Stages):
 def masked(image: Source, mask: MaskSource, hardware: Hardware, max_megapixels: float) -> Subject:
     """The subject that a mask marks, with no detection."""
     photo, faces = Photo(image, max_megapixels), FaceFinder(hardware, trusts_mask=True)
-    certain = partial(known, 1.0)
-    return Subject(photo, Masked(photo, mask), confidence=certain, face_finder=faces)
+    return Subject(Masked(photo, mask), partial(known, 1.0), faces)

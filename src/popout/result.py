@@ -1,7 +1,5 @@
 """The one result type."""
 
-import copy
-from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -10,31 +8,27 @@ import numpy as np
 from PIL import Image
 
 from popout.arrays import BoolArray, FloatArray
-from popout.detail.stage import DetailStage
 from popout.features.maps import from_levels
 from popout.io.encode import encode
 from popout.io.limits import Size
-from popout.io.photo import Photo, Source
-from popout.networks.hardware import Hardware
+from popout.io.photo import Source
 from popout.outputs.background import Background, Colour, padding
 from popout.outputs.composition import Composition, enlargement
 from popout.outputs.confidence import Confidence, clear_share, known
 from popout.outputs.crop import cropped
-from popout.outputs.cutout import Matting
-from popout.outputs.faces import FaceFinder, Faces
-from popout.outputs.framing import Layout, Loss
+from popout.outputs.faces import FaceFinder
+from popout.outputs.framer import Framer
+from popout.outputs.framing import Loss
 from popout.outputs.geometry import Aspect, Box, Margin, Share, pixel_size
 from popout.outputs.glance import Glance
 from popout.outputs.objects import Object, kept_count
 from popout.outputs.overlay import grey_levels, heat_map, overlaid
 from popout.outputs.placement import DEFAULT_FILL
-from popout.outputs.segmentation import Detected, Segmentation
+from popout.outputs.segmentation import Segmentation
 from popout.outputs.window import TIGHT_MARGIN, WindowChoice
 from popout.pointing.coordinates import Place, Points
 from popout.pointing.pointer import Pointer
 from popout.scene import WORKING_PIXELS
-
-_EDGE_MATTING = DetailStage(Hardware())
 
 
 class Subject:
@@ -46,15 +40,9 @@ class Subject:
 
     Parameters
     ----------
-    photo : Photo
-        The decoded photo.
-    working_map : float32 array, callable or Segmentation
-        Saliency in 0..1, at any resolution, or what gives that when it is first needed. A
-        segmentation brings its own threshold and matte.
-    threshold : float
-        Where the map is cut. It is kept as the attribute `threshold`.
-    matting : callable
-        Makes the alpha matte from the photo and the map, when that is first needed.
+    segmentation : Segmentation
+        The photo with its map, threshold and matte. Its photo and its threshold are kept as the
+        attributes `photo` and `threshold`.
     confidence : callable
         Gives `confidence` from the map, which is stretched so that the threshold lies at 1/2.
     face_finder : callable, optional
@@ -79,44 +67,24 @@ class Subject:
 
     def __init__(
         self,
-        photo: Photo,
-        working_map: FloatArray | Callable[[], FloatArray] | Segmentation,
-        threshold: float = 0.5,
-        matting: Matting = _EDGE_MATTING,
+        segmentation: Segmentation,
         confidence: Confidence = clear_share,
         face_finder: FaceFinder | None = None,
         glance: Glance | None = None,
     ) -> None:
-        self.photo, self._face_finder = photo, face_finder or FaceFinder()
-        self._pointer = Pointer(photo, self._face_finder.hardware)
-        if not isinstance(working_map, Segmentation):
-            working_map = Detected(photo, working_map, threshold, matting)
-        self._hold(working_map, confidence)
-        self._glance = glance
-
-    def _hold(self, segmentation: Segmentation, confidence: Confidence) -> None:
-        self.segmentation, self.threshold = segmentation, segmentation.threshold
-        self._confidence = confidence
+        self.segmentation = segmentation
+        self.photo, self.threshold = segmentation.photo, segmentation.threshold
+        self.framer = Framer(segmentation, face_finder or FaceFinder())
+        self._pointer = Pointer(self.photo, self.framer.face_finder.hardware)
+        self._confidence, self._glance = confidence, glance
         self._whole: Subject | None = None
-        self._glance = None
-        self._kept_sketch: Subject | None = None
-        self._kept_layout: Layout | None = None
-        self._windows: dict[Hashable, Box] = {}
+        self._glanced: Subject | None = None
         self._map: FloatArray | None = None
         self._kept_confidence: float | None = None
-        self._faces: Faces | None = None
 
     def __getstate__(self) -> dict[str, object]:
         """Without the full-size map, which is quicker to make than to send."""
         return {**vars(self), "_map": None}
-
-    def _sketch(self) -> "Subject":
-        """What a glance at the photo shows or, where that does not serve, this result itself."""
-        if (glance := self._glance) is not None:
-            if seen := glance(self.photo):
-                self._kept_sketch = Subject(self.photo, seen[0], face_finder=seen[1])
-            self._glance = None
-        return self._kept_sketch or self
 
     @property
     def map(self) -> FloatArray:
@@ -189,12 +157,7 @@ class Subject:
     @property
     def faces(self) -> list[Box]:
         """The subject's faces, of people and of animals, the most prominent first."""
-        return self._found_faces().boxes()
-
-    def _found_faces(self) -> Faces:
-        if self._faces is None:
-            self._faces = self._face_finder(self.photo, self.segmentation.working_mask())
-        return self._faces
+        return self.framer.faces().boxes()
 
     @property
     def focus(self) -> tuple[int, int]:
@@ -238,9 +201,9 @@ class Subject:
 
     def _derived(self, segmentation: Segmentation) -> "Subject":
         """What the user chose by hand in the same photo, which leaves no doubt."""
-        derived = copy.copy(self)
-        derived._face_finder = replace(self._face_finder, trusts_mask=True)
-        derived._hold(segmentation, partial(known, 1.0))
+        faces = replace(self.framer.face_finder, trusts_mask=True)
+        derived = Subject(segmentation, partial(known, 1.0), faces)
+        derived._pointer = self._pointer
         return derived
 
     def _part(self, segmentation: Segmentation) -> "Subject":
@@ -557,26 +520,10 @@ class Subject:
         >>> subject.crop_box("9:16").size
         (225, 400)
         """
-        return self._window(WindowChoice(aspect, tight, margin, favour_top, head, pad))
-
-    def _window(self, choice: WindowChoice) -> Box:
-        if choice.leaves_none(self.photo.size):
+        choice = WindowChoice(aspect, tight, margin, favour_top, head, pad)
+        if choice.leaves_none(self.photo.size):  # Not even a glance is needed.
             return Box(0, 0, *self.photo.size)
-        basis = self._basis_of(choice)
-        if choice.key not in basis._windows:
-            basis._windows[choice.key] = choice.box(self.photo.size, basis._layout)
-        return basis._windows[choice.key]
-
-    def _basis_of(self, choice: WindowChoice) -> "Subject":
-        """The result that places this window. Only the largest needs no outline."""
-        return self._sketch() if choice.is_largest and not choice.pad else self
-
-    def _layout(self, with_faces: bool) -> Layout:
-        if not with_faces:
-            return self.segmentation.layout(Faces())
-        if self._kept_layout is None:
-            self._kept_layout = self.segmentation.layout(self._found_faces())
-        return self._kept_layout
+        return window_basis(self, choice).framer.window(choice)
 
     def loss(self, box: Box) -> Loss:
         """What a crop to this box leaves out.
@@ -604,7 +551,7 @@ class Subject:
         >>> loss.share > 0.3, loss.faces
         (True, [])
         """
-        return self._layout(with_faces=True).loss(Box(*map(round, box)))
+        return self.framer.layout().loss(Box(*map(round, box)))
 
     def crop(
         self,
@@ -668,3 +615,15 @@ class Subject:
         rgb = self.photo.reduced(WORKING_PIXELS)
         heat = heat_map(rgb, self.segmentation.working_map)
         return encode(Image.fromarray(np.hstack([rgb, heat])), "png")
+
+
+def window_basis(subject: Subject, choice: WindowChoice) -> Subject:
+    """The result that places a window. The largest needs no outline, so a glance may serve."""
+    if choice.pad or not choice.is_largest:
+        return subject
+    if (glance := subject._glance) is not None:
+        if seen := glance(subject.photo):
+            segmentation, face_finder = seen
+            subject._glanced = Subject(segmentation, face_finder=face_finder)
+        subject._glance = None
+    return subject._glanced or subject

@@ -2,8 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from popout import Subject
-from popout.io.photo import Photo
+from tests.subjects import with_map
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +12,7 @@ def subject_of():
     def make(mask):
         grain = np.random.default_rng(0).integers(60, 70, (*mask.shape, 3), np.uint8)
         photo = np.where(mask[..., None] > 0, np.uint8(240), grain)
-        return Subject(Photo(photo), mask.astype(np.float32))
+        return with_map(photo, mask.astype(np.float32))
 
     return make
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
-from popout import SettingError, Subject
-from popout.io.photo import Photo
+from popout import SettingError
 from popout.outputs.geometry import bounds, fill_share
+from tests.subjects import with_map
 
 
 def product(*parts, size=(300, 200), **metadata):
@@ -20,7 +20,7 @@ def product(*parts, size=(300, 200), **metadata):
             mask[part[1] : part[3], part[0] : part[2]] = 1
     photo = Image.fromarray(np.where(mask[..., None], np.uint8([200, 0, 0]), np.uint8([0, 0, 200])))
     photo.info.update(metadata)
-    return Subject(Photo(photo), mask.astype(np.float32), matting=lambda *_: mask * 255)
+    return with_map(photo, mask.astype(np.float32), matting=lambda *_: mask * 255)
 
 
 def extent(cutout):

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageOps
 
 import popout
-from popout import SettingError, Subject
-from popout.io.photo import Photo
+from popout import SettingError
 from popout.outputs.faces import Faces
 from popout.outputs.framing import STRAY_SHARE, Layout
 from popout.outputs.geometry import aspect_ratio, pixel_size
+from tests.subjects import with_map
 
 
 def boxes(shape, *parts):
@@ -57,7 +57,7 @@ def test_every_box_lies_in_the_photo_and_has_the_aspect(width, height, ratio, ti
     random = np.random.default_rng(seed)
     (left, right), (top, bottom) = (np.sort(random.integers(0, n + 1, 2)) for n in (width, height))
     mask = boxes((height, width), (left, top, right, bottom))
-    box = Subject(Photo(mask), mask.astype(np.float32)).crop_box(ratio, tight=tight)
+    box = with_map(mask, mask.astype(np.float32)).crop_box(ratio, tight=tight)
     assert 0 <= box.left < box.right <= width
     assert 0 <= box.top < box.bottom <= height
     assert abs(box.size[0] - ratio * box.size[1]) <= max(1, ratio)

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from popout import InputError, SettingError, Subject
+from popout import InputError, SettingError
 from popout.detail.stage import DetailStage
-from popout.io.photo import Photo, Pixels
+from popout.io.photo import Pixels
 from popout.networks.hardware import Hardware
 from popout.outputs.foreground import foreground
+from tests.subjects import with_map
 
 
 def matte(photo, saliency):
@@ -17,13 +18,13 @@ def matte(photo, saliency):
 
 @pytest.fixture(scope="module")
 def subject(star):
-    return Subject(Photo(star[0]), star[2])
+    return with_map(star[0], star[2])
 
 
 @pytest.mark.parametrize("shift", [0, 1])
 def test_alpha_has_under_half_the_error_of_plain_upscaling(shift, star):
     photo, truth, coarse = star
-    subject = Subject(Photo(photo), np.roll(coarse, shift, axis=1))
+    subject = with_map(photo, np.roll(coarse, shift, axis=1))
     alpha = np.asarray(subject.cutout())[..., 3] / 255
     assert np.abs(alpha - truth).mean() < np.abs(subject.map - truth).mean() / 2
 
@@ -72,7 +73,7 @@ def test_any_small_photo_gives_a_cutout_or_has_no_subject(height, width, shrink,
     saliency = random.random((-(-height // shrink), -(-width // shrink)), np.float32)
     photo = random.integers(0, 256, (height, width, 3), np.uint8)
     assert matte(photo, saliency).shape == (height, width)
-    subject = Subject(Photo(photo), saliency)
+    subject = with_map(photo, saliency)
     if subject.found:
         assert subject.cutout("blur").size == (width, height)
 
@@ -80,7 +81,7 @@ def test_any_small_photo_gives_a_cutout_or_has_no_subject(height, width, shrink,
 def test_transparent_pixels_never_become_more_visible(star):
     own = np.full(star[1].shape, 255, np.uint8)
     own[:, :300], own[:, 300:340] = 0, 100
-    subject = Subject(Photo(np.dstack([star[0], own])), star[2])
+    subject = with_map(np.dstack([star[0], own]), star[2])
     rgba = np.asarray(subject.cutout())
     assert (rgba[..., 3] <= own).all()
     assert rgba[240, 320].tolist() == [*star[0][240, 320], 100]
@@ -127,4 +128,4 @@ def test_a_bad_background_is_an_error(background, subject):
 
 def test_no_subject_gives_no_blank_picture(star):
     with pytest.raises(InputError, match="no subject"):
-        Subject(Photo(star[0]), star[2] * 0.3).cutout()
+        with_map(star[0], star[2] * 0.3).cutout()

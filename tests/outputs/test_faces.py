@@ -6,11 +6,11 @@ import pytest
 from PIL import Image
 
 import popout
-from popout import Box, Subject
-from popout.io.photo import Photo
+from popout import Box
 from popout.networks import faces
 from popout.outputs.faces import FaceFinder
 from popout.outputs.geometry import holds
+from tests.subjects import with_map
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ASTRONAUT = EXAMPLES / "astronaut.jpg"
@@ -45,7 +45,7 @@ def test_a_small_subject_in_a_large_photo_is_looked_at_closely():
     photo, mask = Image.new("RGB", (4000, 3000), "grey"), np.zeros((300, 400), np.float32)
     photo.paste(Image.open(ASTRONAUT), (3000, 2000))
     mask[200:251, 300:351] = 1
-    face = Subject(Photo(photo), mask).faces[0]
+    face = with_map(photo, mask).faces[0]
     assert is_her_face(Box(*np.subtract(face, (3000, 2000) * 2)))
 
 
@@ -54,7 +54,7 @@ def test_faces_belong_to_the_objects_that_are_kept():
     for left in (0, 588):
         photo.paste(Image.open(ASTRONAUT), (left, 0))
     mask[:, :400] = mask[:400, 700:950] = 1
-    subject = Subject(Photo(photo), mask)
+    subject = with_map(photo, mask)
     assert sorted(face.left // 550 for face in subject.faces) == [0, 1]
     assert [[face.left // 550 for face in part.faces] for part in subject.split()] == [[0], [1]]
     assert len(subject.keep("largest").faces) == 1
@@ -63,8 +63,8 @@ def test_faces_belong_to_the_objects_that_are_kept():
 def test_a_chosen_subject_has_no_face_beside_it():
     helmet = np.zeros((512, 512), np.float32)
     helmet[350:, 290:490] = 1
-    assert Subject(Photo(ASTRONAUT), helmet).faces
-    assert not Subject(Photo(ASTRONAUT), helmet, face_finder=FaceFinder(trusts_mask=True)).faces
+    assert with_map(ASTRONAUT, helmet).faces
+    assert not with_map(ASTRONAUT, helmet, face_finder=FaceFinder(trusts_mask=True)).faces
 
 
 def test_faces_are_sought_only_when_needed(monkeypatch):

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from popout import Box, SettingError, Subject
-from popout.io.photo import Photo
+from popout import Box, SettingError
 from popout.outputs.faces import FaceFinder
 from popout.outputs.geometry import holds
 from popout.tasks import Crop
 from popout.tasks.pipeline_config import PipelineConfig
+from tests.subjects import with_map
 
 
 def scene(size, parts, faces=()):
@@ -23,7 +23,7 @@ def scene(size, parts, faces=()):
             return np.array([[*face, 0.99] for face in faces], np.float32).reshape(-1, 5)
 
     photo = np.where(mask[..., None], np.uint8([200, 40, 40]), np.uint8([20, 90, 160]))
-    return Subject(Photo(photo), mask.astype(np.float32), face_finder=Given())
+    return with_map(photo, mask.astype(np.float32), face_finder=Given())
 
 
 def cuts(window, face):

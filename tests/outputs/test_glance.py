@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import popout
-from popout import Box, Subject
+from popout import Box
 from popout.detail.views import Viewer
 from popout.io.decode import Jpeg
 from popout.io.photo import Photo
@@ -20,6 +20,7 @@ from popout.outputs.confidence import DOUBTFUL_BELOW
 from popout.outputs.faces import Faces
 from popout.outputs.geometry import holds, iou
 from popout.tasks import Crop, Detect
+from tests.subjects import with_map
 
 ASTRONAUT = Path(__file__).parents[2] / "examples" / "astronaut.jpg"
 
@@ -109,7 +110,7 @@ def test_a_crop_is_doubtful_only_if_the_unsure_parts_move_its_window():
         saliency = np.zeros((100, 400), np.float32)
         saliency[unsure] = 0.55
         saliency[30:70, 40:70] = 1
-        subject = Subject(Photo(saliency), saliency)
+        subject = with_map(saliency, saliency)
         assert subject.confidence < DOUBTFUL_BELOW
         return Crop(aspects=("1:1",)).confidence(subject)
 

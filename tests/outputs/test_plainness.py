@@ -4,7 +4,7 @@ import pytest
 from skimage import data as examples
 
 import popout
-from popout.io.photo import Photo
+from tests.subjects import with_map
 
 ROWS, COLUMNS = np.mgrid[:150, :200]
 NOISE = np.random.default_rng(0).normal(0, 1, (150, 200, 3))
@@ -34,11 +34,11 @@ def test_a_plain_photo_has_an_empty_map_and_a_centred_crop(name):
 
 def test_a_blob_that_a_method_imagines_in_texture_is_dropped():
     blob = (np.hypot(ROWS - 70, COLUMNS - 90) < 30).astype(np.float32)
-    assert not popout.Subject(Photo(examples.gravel()[:300, :400]), blob).found
+    assert not with_map(examples.gravel()[:300, :400], blob).found
 
 
 @pytest.mark.parametrize(("end", "thickness"), [((170, 120), 1), ((42, 30), 3)])
 def test_a_faint_crack_or_a_dot_in_texture_is_a_subject(end, thickness):
     mark = cv2.line(np.zeros((150, 200), np.float32), (40, 30), end, 1, thickness)
     photo = (128 + 12 * NOISE - 25 * mark[..., None]).astype(np.uint8)
-    assert popout.Subject(Photo(photo), mark).found
+    assert with_map(photo, mark).found

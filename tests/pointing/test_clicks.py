@@ -80,7 +80,7 @@ def test_a_click_mends_a_part_that_only_the_matte_has_wrong(toys, sam_weights):
         0.5,
         lambda *_: (ball | block) * np.uint8(255),
     )
-    mended = popout.Subject(stray.photo, stray).edit(remove=[BLOCK])
+    mended = popout.Subject(stray).edit(remove=[BLOCK])
     assert np.array_equal(mended.alpha(), ball)
 
 

@@ -7,12 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import popout
-from popout.io.photo import Photo
 from popout.outputs.faces import Face, FaceFinder, Faces
 from popout.outputs.geometry import Box, holds
 from popout.tracking.camera import Zone, _solve_banded, camera_path
 from popout.tracking.reframing import Reframer
+from tests.subjects import with_map
 
 WIDTH, HEIGHT = 320, 180
 
@@ -30,8 +29,8 @@ def subject_in(box, face=None):
     if box:
         mask[box.window] = 1
     faces = Faces((Face(face, face, 1.0),)) if face else Faces()
-    photo = Photo((mask * 255).astype(np.uint8))
-    return popout.Subject(photo, mask, face_finder=KnownFaces(faces=faces))
+    photo = (mask * 255).astype(np.uint8)
+    return with_map(photo, mask, face_finder=KnownFaces(faces=faces))
 
 
 def standing_at(x, half=20):

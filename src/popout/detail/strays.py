@@ -73,7 +73,7 @@ def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts:
         return mean(plane * weights, side) / (mean(weights, side).clip(0) + 0.01)
 
     grey = cv2.cvtColor(np.ascontiguousarray(planes[..., :3]), cv2.COLOR_RGB2GRAY)
-    steps = np.asarray(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2))))
+    steps = np.asarray(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((2, 2))), np.uint8)
     slope = max_pooled(steps, step)
     ground = (cv2.dilate(alpha, disc(1)) < _CLEAR).astype(np.float32)
     own = from_levels(alpha * ~body)

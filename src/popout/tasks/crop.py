@@ -109,7 +109,9 @@ class Crop(Task):
 
     def _basis(self, subject: "Subject") -> "Subject":
         """The result that places the windows, and of which the facts and warnings tell."""
-        return subject if self.window else subject._basis_of(self._choices()[0])
+        from popout.result import window_basis
+
+        return subject if self.window else window_basis(subject, self._choices()[0])
 
     def facts(self, subject: "Subject", *, complete: bool = True) -> Facts:
         return super().facts(self._basis(subject), complete=complete)
@@ -123,8 +125,8 @@ class Crop(Task):
             return 0.0
         if self.needs_pointing or self.masks is not None or self.strokes is not None:
             return 1.0
-        layout = basis._layout(with_faces=True)
-        return min(each.confidence(basis._window(each), layout) for each in self._choices())
+        layout = basis.framer.layout()
+        return min(each.confidence(basis.framer.window(each), layout) for each in self._choices())
 
     def _windows(self, subject: "Subject") -> "list[tuple[Box, str | None]]":
         """Each crop's box and aspect."""

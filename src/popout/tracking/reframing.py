@@ -38,7 +38,7 @@ class _Look(NamedTuple):
 
     @classmethod
     def at(cls, subject: Subject, time: float) -> "_Look":
-        layout = subject._layout(with_faces=True)
+        layout = subject.framer.layout()
         profiles = []
         for axis in (0, 1):
             weight, extent = (

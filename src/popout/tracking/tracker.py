@@ -10,6 +10,7 @@ from popout.features.maps import resized
 from popout.features.odds import sigmoid
 from popout.io.photo import Photo, Source
 from popout.outputs.faces import FaceFinder
+from popout.outputs.segmentation import Detected
 from popout.pipeline import Pipeline
 from popout.result import Subject
 from popout.scene import Scene
@@ -92,7 +93,8 @@ class Tracker:
         hardware, earlier, self._matte = self._pipeline.hardware, self._matte, KeptMatte()
         matting = SteadyMatting(DetailStage(hardware), self._matte, earlier, offsets)
         faces = FaceFinder(hardware, self._pipeline.trusts_mask or isinstance(follower, Chosen))
-        return Subject(scene.photo, sigmoid(follower.log_odds), 0.5, matting, face_finder=faces)
+        detected = Detected(scene.photo, sigmoid(follower.log_odds), 0.5, matting)
+        return Subject(detected, face_finder=faces)
 
 
 def _shares(subject: Subject, scene: Scene) -> FloatArray:
