@@ -175,6 +175,9 @@ def test_an_animation_is_shown_and_downloaded_whole(visit, disc):
     assert shown(page, "#picture")[5, 5, 3] == 0
     name, content = downloaded(page, "Download cut-out")
     assert (name, Image.open(io.BytesIO(content)).n_frames) == ("disc.gif", 3)
+    page.get_by_label("Format").select_option("avif")
+    name, content = downloaded(page, "Download cut-out")
+    assert (name, Image.open(io.BytesIO(content)).n_frames) == ("disc.png", 3)
     pick(page, "Crops")
     settled(page)
     drag(page, (90, 60), (0, 60))

@@ -7,6 +7,7 @@ export const PREVIEW_SIDE = 2000;
 const DRAFT_SIDE = 640;
 const THUMBNAIL_SIDE = 200;
 const CROP_PREVIEW = "480x480";
+const STILL_FORMATS = ["jpeg", "avif"];
 
 function request(route, photo, fields, wantsFacts = false) {
   return { photo, route, fields, wantsFacts };
@@ -99,5 +100,7 @@ function framing(photo, settings, shape) {
 }
 
 function formatFor(photo, { format }, transparent) {
-  return format === "jpeg" && (transparent || photo.facts.frames) ? "png" : format;
+  const losesAlpha = transparent && format === "jpeg";
+  const losesFrames = photo.facts.frames && STILL_FORMATS.includes(format);
+  return losesAlpha || losesFrames ? "png" : format;
 }
