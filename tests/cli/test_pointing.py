@@ -76,6 +76,14 @@ def test_a_photo_is_done_again_when_its_classes_are_renamed(popout, photos):
     assert popout(line).statuses == ["skipped"]
 
 
+def test_a_class_may_be_called_white(popout, photos):
+    photos("a.jpg")
+    Path("a.txt").write_text("0 0 0 .4 0 .4 1 0 1\n")
+    Path("classes.txt").write_text("white")
+    assert popout("detect a.jpg -o out.png --mask --masks a.txt").status == 0
+    assert mask_in("out.png")[:, 10].all()
+
+
 def test_a_photo_is_done_again_when_its_strokes_or_window_change(popout, photos, save):
     photos("in/a.jpg")
     line = "crop in -o out --strokes strokes.png --json --window 0,0,50,"

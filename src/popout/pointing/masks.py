@@ -94,7 +94,7 @@ def _fixed(side: BoolArray) -> BoolArray:
 
 def _shades(labels: Labels, mask: BoolArray, photo: Photo) -> UInt8Array | None:
     """The matte that `mask` was cut from, if its one picture has shades between the extremes."""
-    if len(labels.sources) > 1 or labels.reading.labels or not mask.any():
+    if labels.annotation or len(labels.sources) > 1 or labels.reading.labels or not mask.any():
         return None
     decoded = decode_or_defer(labels.sources[0], MAX_MEGAPIXELS)
     lossy = isinstance(decoded, Jpeg)
