@@ -93,6 +93,17 @@ def test_one_more_click_costs_one_click(both, calls):
         assert calls == ["masks"] * 2
 
 
+def test_the_mattes_of_earlier_clicks_do_not_pile_up(both, monkeypatch):
+    monkeypatch.setattr("popout.pointing.pointer._KEPT_MATTE_BYTES", 100_000)
+    first = both.select(at=[BALL]).alpha()
+    for x in range(200, 206):
+        both.select(at=[(x, 100)]).alpha()
+    both.select(at=[BLOCK])
+    parts = filter(None, both._pointer._clicks.newest_first())
+    assert 0 < sum(each._matte_cover[1].size for each in parts if each._matte_cover) <= 100_000
+    assert np.array_equal(both.select(at=[BALL]).alpha(), first)
+
+
 def test_a_pickle_goes_on_where_it_stopped_and_threads_agree(both):
     ball = both.select(at=[BALL])
     copy = pickle.loads(pickled := pickle.dumps(ball))

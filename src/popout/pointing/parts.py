@@ -58,7 +58,7 @@ class Part(Patch):
         self._matte_cover: tuple[Box, UInt8Array] | None = None
 
     def matte_cover(self, pixels: Pixels) -> tuple[Box, UInt8Array]:
-        if self._matte_cover is None:
+        if (kept := self._matte_cover) is None:
             window = bounds(self._zone).grown(_CONTEXT, self.grid.size)
             own = Grid(self.grid.in_photo(window), window.size)
             after = from_levels(own.taken(self._after, self.grid.box))
@@ -69,8 +69,15 @@ class Part(Patch):
                 alpha = DetailStage(self._hardware)(seen, after)
             zone = resized(own.taken(self._zone, self.grid.box), own.box.size)
             cover = cv2.multiply(alpha if self.adds else ~alpha, zone, scale=1 / 255)
-            self._matte_cover = own.box, np.asarray(cover, np.uint8)
-        return self._matte_cover
+            kept = self._matte_cover = own.box, np.asarray(cover, np.uint8)
+        return kept
+
+    def trim(self, room: float) -> float:
+        if kept := self._matte_cover:
+            room -= kept[1].nbytes
+            if room < 0:
+                self._matte_cover = None
+        return room
 
 
 def _object_matte(

@@ -54,6 +54,10 @@ class Patch:
         """The same as `on`, for the matte of the photo that has these pixels."""
         return self.on(Grid.whole(pixels.size))
 
+    def trim(self, room: float) -> float:
+        """Forgets its share of the matte unless that fits in `room` bytes. Gives the room left."""
+        return room
+
     def lay_on(self, matte: UInt8Array, pixels: Pixels) -> None:
         if found := self.matte_cover(pixels):
             window, cover = found

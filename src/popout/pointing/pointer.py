@@ -1,7 +1,7 @@
 """Turning clicks and boxes into edits, with one analysis of the photo for all of them."""
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 _KEPT_VIEWS, _KEPT_CLICKS = 4, 96
+# The matte of a click may be as large as the photo.
+_KEPT_MATTE_BYTES = 100e6
 
 
 class _Recent:
@@ -36,6 +38,9 @@ class _Recent:
         if len(self._results) > self._most:
             del self._results[next(iter(self._results))]
         return result
+
+    def newest_first(self) -> Iterator[Any]:
+        return reversed(self._results.values())
 
 
 class Pointer:
@@ -79,6 +84,7 @@ class Pointer:
                 (first, frame), lambda: selected(self.view, self._photo.size, first, frame)
             )
             edits = self._clicked(self._nothing.painted(patch), pixels, True)
+            self._trim_mattes()
         return Edited(edits)
 
     def edit(self, segmentation: Segmentation, add: Points, remove: Points) -> Edited | None:
@@ -99,7 +105,13 @@ class Pointer:
             more = self._clicked(start, [each for each in added if each not in inside], True)
             edits = less.merged(more, since=start)
             edits = self._clicked(self._clicked(edits, removed, False), added, True)
+            self._trim_mattes()
         return Edited(edits)
+
+    def _trim_mattes(self) -> None:
+        room = _KEPT_MATTE_BYTES
+        for patch in filter(None, self._clicks.newest_first()):
+            room = patch.trim(room)
 
     def _clicked(self, edits: Edits, pixels: Sequence[Pixel], inside: bool) -> Edits:
         for pixel in pixels:
