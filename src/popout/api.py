@@ -12,7 +12,7 @@ from popout.io.photo import MAX_MEGAPIXELS, Source
 from popout.networks.hardware import Device, Hardware
 from popout.parameters import Value
 from popout.pipeline import Pipeline, Preset, RefinementPipeline, masked
-from popout.pointing.coordinates import Place, Points
+from popout.pointing.coordinates import Place, Points, parsed_box, parsed_points
 from popout.result import Subject
 
 
@@ -266,9 +266,15 @@ def track(
     if pointed and mask is not None:
         raise SettingError("choose what to follow by a mask, or by points and a box, not both")
 
+    # What is malformed is told now, and not at the first frame.
+    points: Points = () if at is None else [*at] if isinstance(at, Iterator) else at
+    parsed_points(points)
+    if box is not None:
+        parsed_box(box)
+
     def choose(first: Subject) -> Subject:
         if mask is None:
-            return first.select(() if at is None else at, box) if pointed else first
+            return first.select(points, box) if pointed else first
         picture = first.photo.pixels().image()
         return from_mask(picture, mask, threads=threads, max_megapixels=max_megapixels)
 

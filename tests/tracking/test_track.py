@@ -1,6 +1,7 @@
 """`popout.track`, on composed clips."""
 
 import gc
+import io
 import pickle
 import tracemalloc
 from itertools import cycle, islice
@@ -82,9 +83,12 @@ def test_a_chosen_subject_is_found_again_after_it_was_hidden(studio):
 
 
 @pytest.mark.usefixtures("sam_weights")
-def test_a_point_chooses_what_to_follow(studio):
+@pytest.mark.parametrize(
+    "choice", [{"at": [(150, 60)]}, {"at": iter([(150, 60)])}, {"box": (128, 38, 172, 82)}]
+)
+def test_a_point_or_a_box_chooses_what_to_follow(choice, studio):
     frames, (_, masks) = studio.clip(line(40, 55, 3), line(150, 135, 3))
-    assert ious(track(frames, at=[(150, 60)]), masks).min() > 0.85
+    assert ious(track(frames, **choice), masks).min() > 0.85
 
 
 def test_an_empty_mask_follows_nothing(studio):
@@ -217,6 +221,11 @@ def test_mistakes_are_told_before_any_frame_is_read(disc):
         popout.track([], mask=mask, at=[(1, 1)])
     with pytest.raises(popout.SettingError, match="method"):
         popout.track([], "nothing")
+    for malformed in ({"at": "1"}, {"box": (5, 5, 1, 1)}):
+        with pytest.raises(popout.SettingError, match="in pixels or percent"):
+            popout.track([], **malformed)
+    with pytest.raises(popout.InputError, match="not BytesIO"):
+        popout.track(io.BytesIO())
     for single in (photo, Image.fromarray(photo)):
         with pytest.raises(popout.InputError, match="single picture"):
             popout.track(single)

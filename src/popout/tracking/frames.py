@@ -1,6 +1,7 @@
 """The frames of whatever `track` is given."""
 
 from collections.abc import Iterable, Iterator
+from io import IOBase
 from os import PathLike
 
 import numpy as np
@@ -14,6 +15,8 @@ from popout.io.photo import Pixels, Source
 def frames_of(clip: File | Iterable[Source], max_megapixels: float) -> Iterable[Source]:
     if isinstance(clip, str | bytes | PathLike):
         return _decoded(clip, max_megapixels)
+    if isinstance(clip, IOBase | bytearray | memoryview):  # Their lines and bytes are no frames.
+        raise InputError(f"expected a path, bytes or frames, not {type(clip).__name__}")
     is_photo = isinstance(clip, np.ndarray) and (
         clip.ndim < 3 or (clip.ndim == 3 and clip.shape[2] <= 4)
     )
