@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
@@ -19,6 +18,7 @@ from benchmarks.frontends.browser import chromium, settled, spot
 from benchmarks.frontends.serving import serving
 from benchmarks.markdown import print_table
 from benchmarks.speeds.photos import Sample, samples
+from training.pointing_cases import deepest_error
 
 # From the release of the button to the frame after each new mask is drawn.
 _STOPWATCH = """
@@ -34,16 +34,10 @@ _STOPWATCH = """
 """
 
 
-def deepest_pixel(mask: np.ndarray) -> tuple[int, int]:
-    depth = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    row, column = np.unravel_index(depth.argmax(), depth.shape)
-    return int(column), int(row)
-
-
 def timed_steps(page: Page, sample: Sample) -> Iterator[tuple[str, list[float]]]:
     """Each step's milliseconds to its first mask and to its last."""
     mask = np.asarray(Image.open(sample.mask)) > 127
-    inside, outside = deepest_pixel(mask), deepest_pixel(~mask)
+    inside, outside = (deepest_error(np.zeros_like(one), one).pixel for one in (mask, ~mask))
 
     def pick(tool: str) -> None:
         page.get_by_role("radio", name=tool, exact=True).check()

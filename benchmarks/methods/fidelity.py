@@ -11,6 +11,7 @@ from benchmarks import runs
 from benchmarks.markdown import print_table
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.maps import resized, stretched
+from popout.features.pieces import pieces
 from popout.io.masks import read_mask
 
 BLUR = 1.5
@@ -49,8 +50,8 @@ HINTS: dict[str, Callable[[BoolArray, Random], FloatArray]] = {
 
 def two_objects(mask: BoolArray) -> list[BoolArray]:
     """The largest piece and the next, as far as there are any."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    return [labels == index + 1 for index in np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:2]]
+    labels, areas, _ = pieces(mask)
+    return [labels == index + 1 for index in np.argsort(-areas[1:])[:2]]
 
 
 def hinted_wins(examples: Iterable[Labelled], hint: str) -> list[tuple[bool, bool]]:

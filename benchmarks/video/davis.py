@@ -1,15 +1,19 @@
 """The clips of DAVIS 2016 (Perazzi et al.), at 480p."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+import popout
+from benchmarks.markdown import print_table
 from benchmarks.runs import decoded, positive
 from popout.arrays import BoolArray, UInt8Array
+from popout.tracking import Tracker
+from popout.tracking.reframing import Reframer
 
 FRAMES_PER_SECOND = 24
 
@@ -49,3 +53,25 @@ def clips(arguments: argparse.Namespace) -> list[Clip]:
         Clip(name, *map(list, zip(*pairs[: arguments.frames], strict=True)))
         for name, pairs in list(listed.items())[:: arguments.stride]
     ]
+
+
+def print_scores(
+    headings: Sequence[str], scores: Callable[[Clip], list[float]], some: Iterable[Clip]
+) -> None:
+    """A row for each clip, as soon as it is scored, and then their mean."""
+
+    def rows() -> Iterator[list[object]]:
+        table = []
+        for clip in some:
+            table.append(scores(clip))
+            yield [clip.name, *table[-1]]
+        yield ["Mean", *np.mean(table, axis=0)]
+
+    print_table(["Clip", *headings], rows())
+
+
+def reframed(frames: Iterable[UInt8Array], aspect: str) -> list[popout.Box]:
+    tracker, reframer = Tracker(popout.Pipeline(threads=1), rough=True), Reframer()
+    for index, frame in enumerate(frames):
+        reframer.add(tracker(frame), index / FRAMES_PER_SECOND, tracker.shot)
+    return reframer.boxes(aspect)

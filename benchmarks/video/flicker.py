@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image
 
 import popout
-from benchmarks.markdown import print_table
 from benchmarks.video import davis
 from popout.arrays import UInt8Array
 
@@ -38,13 +37,13 @@ def _flicker(subjects: Iterable[popout.Subject]) -> float:
 
 def main() -> None:
     arguments = davis.parser(__doc__, frames=10).parse_args()
-    pipeline, rows = popout.Pipeline(threads=1), []
-    for clip in davis.clips(arguments):
+    pipeline = popout.Pipeline(threads=1)
+
+    def row(clip: davis.Clip) -> list[float]:
         frames = list(_drifting(next(clip.frames()), arguments.frames))
-        ways = map(pipeline, frames), popout.track(frames, threads=1)
-        rows.append([clip.name, *map(_flicker, ways)])
-    mean = np.mean([row[1:] for row in rows], axis=0)
-    print_table(["Clip", "Each frame alone (%)", "Tracked (%)"], [*rows, ["Mean", *mean]])
+        return [_flicker(map(pipeline, frames)), _flicker(popout.track(frames, threads=1))]
+
+    davis.print_scores(["Each frame alone (%)", "Tracked (%)"], row, davis.clips(arguments))
 
 
 if __name__ == "__main__":

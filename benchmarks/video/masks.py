@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 import popout
-from benchmarks.markdown import print_table
 from benchmarks.video import davis
 from popout.arrays import BoolArray
 
@@ -40,17 +39,11 @@ def main() -> None:
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
     arguments = parser.parse_args()
 
-    def rows() -> Iterator[list[object]]:
-        scores = []
-        for clip in davis.clips(arguments):
-            scores.append(
-                [x for way in arguments.ways for x in _scores(clip, way, arguments.method)]
-            )
-            yield [clip.name, *scores[-1]]
-        yield ["Mean", *np.mean(scores, axis=0)]
+    def row(clip: davis.Clip) -> list[float]:
+        return [x for way in arguments.ways for x in _scores(clip, way, arguments.method)]
 
     headings = [heading for way in arguments.ways for heading in (f"{way}: IoU", "jump")]
-    print_table(["Clip", *headings], rows())
+    davis.print_scores(headings, row, davis.clips(arguments))
 
 
 if __name__ == "__main__":

@@ -14,17 +14,8 @@ from benchmarks.runs import decoded
 from benchmarks.video import davis
 from benchmarks.yardstick import data_folder, median_seconds
 from popout.arrays import UInt8Array
-from popout.tracking import Tracker
-from popout.tracking.reframing import Reframer
 
 HD, FULL_HD = (1280, 720), (1920, 1080)
-
-
-def _reframe(frames: Sequence[UInt8Array], clip: davis.Clip) -> None:
-    tracker, reframer = Tracker(popout.Pipeline(threads=1), rough=True), Reframer()
-    for index, frame in enumerate(frames):
-        reframer.add(tracker(frame), index / davis.FRAMES_PER_SECOND, tracker.shot)
-    reframer.boxes("9:16")
 
 
 def _find_maps(frames: Sequence[UInt8Array], clip: davis.Clip) -> None:
@@ -39,7 +30,7 @@ def _cut_out(frames: Sequence[UInt8Array], mask: object = None) -> None:
 
 
 JOBS = {
-    "Reframing": (FULL_HD, _reframe),
+    "Reframing": (FULL_HD, lambda frames, clip: davis.reframed(frames, "9:16")),
     "A mask": (HD, _find_maps),
     "A cut-out": (HD, lambda frames, clip: _cut_out(frames)),
     "A cut-out from a first mask": (HD, lambda frames, clip: _cut_out(frames, next(clip.masks()))),

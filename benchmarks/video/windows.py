@@ -3,15 +3,12 @@
 Run: python -m benchmarks.video.windows DAVIS
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 import popout
-from benchmarks.markdown import print_table
 from benchmarks.video import davis
-from popout.tracking import Tracker
-from popout.tracking.reframing import Reframer
 
 ASPECT = "9:16"
 
@@ -21,14 +18,7 @@ def _alone(clip: davis.Clip) -> list[popout.Box]:
     return [pipeline(frame).crop_box(ASPECT) for frame in clip.frames()]
 
 
-def _reframed(clip: davis.Clip) -> list[popout.Box]:
-    tracker, reframer = Tracker(popout.Pipeline(threads=1), rough=True), Reframer()
-    for index, frame in enumerate(clip.frames()):
-        reframer.add(tracker(frame), index / davis.FRAMES_PER_SECOND, tracker.shot)
-    return reframer.boxes(ASPECT)
-
-
-WAYS = {"alone": _alone, "reframed": _reframed}
+WAYS = {"alone": _alone, "reframed": lambda clip: davis.reframed(clip.frames(), ASPECT)}
 
 
 def scores(boxes: Sequence[popout.Box], clip: davis.Clip) -> list[float]:
@@ -44,15 +34,11 @@ def main() -> None:
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
     arguments = parser.parse_args()
 
-    def rows() -> Iterator[list[object]]:
-        table = []
-        for clip in davis.clips(arguments):
-            table.append([x for way in arguments.ways for x in scores(WAYS[way](clip), clip)])
-            yield [clip.name, *table[-1]]
-        yield ["Mean", *np.mean(table, axis=0)]
+    def row(clip: davis.Clip) -> list[float]:
+        return [x for way in arguments.ways for x in scores(WAYS[way](clip), clip)]
 
     headings = [one for way in arguments.ways for one in (f"{way}: kept", "acceleration", "still")]
-    print_table(["Clip", *headings], rows())
+    davis.print_scores(headings, row, davis.clips(arguments))
 
 
 if __name__ == "__main__":
