@@ -17,7 +17,7 @@ from torch.nn import functional
 from popout.arrays import FloatArray, UInt8Array
 from popout.features.maps import resized
 from popout.io.limits import Size
-from popout.networks.faces import SIDE, STRIDE
+from popout.networks.faces import FACE_PLANES, SIDE, STRIDE
 from popout.networks.hardware import Hardware
 from popout.networks.shipped import shipped_network
 from popout.outputs.geometry import Box
@@ -64,7 +64,7 @@ class FaceHead(nn.Module):
         self.fine = nn.Sequential(nn.Conv2d(40, 96, 2, stride=2, bias=False), nn.BatchNorm2d(96))
         self.merge = nn.Sequential(nn.ReLU(), pointwise(96, 56), nn.ReLU())
         self.blocks = nn.ModuleList(dense(56, 56) for _ in range(3))
-        self.answer = nn.Conv2d(56, 5, 1)
+        self.answer = nn.Conv2d(56, FACE_PLANES, 1)
         self.answer.bias = nn.Parameter(torch.tensor([-4.0, 0, 0, 1, 1]))
 
     def forward(self, stride8: Tensor, stride16: Tensor, stride32: Tensor) -> Tensor:

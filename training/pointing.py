@@ -25,7 +25,7 @@ from popout.outputs.segmentation import Segmentation
 from popout.pointing import chooser, editing, selecting
 from popout.pointing.parts import Part
 from popout.pointing.patches import Edits, Pin
-from popout.pointing.proposals import Contest
+from popout.pointing.proposals import Candidates
 from popout.pointing.views import View, close_up
 from training import duts
 from training.pointing_cases import GOOD_ENOUGH, Case, cases, deepest_error, iou
@@ -41,15 +41,15 @@ class Example(NamedTuple):
     """Of each proposal, from 0 to 1."""
 
 
-def example(contest: Contest, truth: BoolArray) -> Example:
+def example(candidates: Candidates, truth: BoolArray) -> Example:
     """A selection is worth its IoU. An edit is worth 1/2 plus half of the error that it mends."""
-    grid, before = contest.view.rough, contest.before > 0.5
+    grid, before = candidates.view.rough, candidates.before > 0.5
     meant = grid.taken(truth * np.uint8(255), Box(0, 0, *truth.shape[::-1])) > 127
-    worth = np.array([iou(before ^ each.part, meant) for each in contest.rough], np.float32)
-    if contest.kind == "edit":
+    worth = np.array([iou(before ^ each.part, meant) for each in candidates.rough], np.float32)
+    if candidates.kind == "edit":
         start = iou(before, meant)
         worth = (1 + np.tanh((worth - start) / (1.01 - start))) / 2
-    return Example(contest.kind, chooser.features(contest), worth)
+    return Example(candidates.kind, chooser.features(candidates), worth)
 
 
 def first_click(truth: BoolArray, random: np.random.Generator) -> Pin:
@@ -65,16 +65,16 @@ def examples(case: Case, random: np.random.Generator) -> Iterator[Example]:
     view = View(photo, Box(0, 0, *photo.size), Hardware())
     for number, truth in enumerate(case.objects):
         middle = deepest_error(np.zeros_like(truth), truth)
-        clicked = selecting.contest(view, [middle], None)
+        clicked = selecting.propose(view, [middle], None)
         yield (first := example(clicked, truth))
-        yield example(selecting.contest(view, [first_click(truth, random)], None), truth)
-        yield example(selecting.contest(view, [], bounds(truth)), truth)
+        yield example(selecting.propose(view, [first_click(truth, random)], None), truth)
+        yield example(selecting.propose(view, [], bounds(truth)), truth)
         found = clicked.rough[_nearly_best(first, 0.05, random)]
         box = view.rough.in_photo(bounds(found.part))
         if (closer := close_up(box, photo.size, selecting.SMALL)) and random.random() < 0.5:
             near = View(photo, closer, view.hardware)
             earlier = near.fine.taken(found.log_odds, view.box)
-            yield example(selecting.contest(near, [middle], box, earlier), truth)
+            yield example(selecting.propose(near, [middle], box, earlier), truth)
         start = clicked.fine(_nearly_best(first, 0.25, random))
         edits = Edits(Segmentation(photo, sigmoid(start.log_odds), 0.5), pins=(middle,))
         yield from _corrections(view, edits, truth, random, EDITS)
@@ -93,9 +93,9 @@ def _corrections(
         if iou(mask, truth) > GOOD_ENOUGH:
             return
         pin = deepest_error(mask, truth, random)
-        contest = editing.contest(view, edits, pin)
-        yield (judged := example(contest, truth))
-        log_odds, part, _ = contest.fine(_nearly_best(judged, 0.1, random))
+        candidates = editing.propose(view, edits, pin)
+        yield (judged := example(candidates, truth))
+        log_odds, part, _ = candidates.fine(_nearly_best(judged, 0.1, random))
         edits = edits.pointed(pin, Part(pin.inside, view, part, before, log_odds))
 
 

@@ -13,7 +13,13 @@ from torch.nn import functional
 from popout.arrays import FloatArray
 from popout.features.histograms import region_means
 from popout.features.perceptrons import Perceptrons
-from popout.refinement.beliefs import ROUNDS, belief_cues, model_name, passed_around, region_levels
+from popout.refinement.beliefs import (
+    ROUNDS,
+    belief_cues,
+    message_passing,
+    model_name,
+    region_levels,
+)
 from popout.refinement.decidedness import trust
 from popout.refinement.graph import SHRINK, Graph, photo_graph, surroundings
 from popout.refinement.local import SHIPPED, TERMS, LocalRefiner, StretchedPrior
@@ -73,7 +79,7 @@ def _perceptron(name: str, inputs: int, outputs: int, hidden: int = HIDDEN) -> A
     }
 
 
-def _reading(name: str, cues: Tensor, outputs: int, hidden: int = HIDDEN) -> Arrays:
+def _standardising(name: str, cues: Tensor, outputs: int, hidden: int = HIDDEN) -> Arrays:
     """A perceptron that standardises rows like these."""
     scales = {f"{name}.mean": cues.mean(0), f"{name}.spread": cues.std(0) + 1e-2}
     return _perceptron(name, cues.shape[1], outputs, hidden) | scales
@@ -141,7 +147,7 @@ def fit_edges(random: Random, some: Sequence[Example]) -> dict[str, FloatArray]:
         return functional.binary_cross_entropy_with_logits(log_odds, crossed[batch])
 
     batches = _batches(random, [range(len(cues))], 1024, EDGE_EPOCHS)
-    return _fitted(_reading("edges", cues[::7], 1), loss_of, batches, 1e-2)
+    return _fitted(_standardising("edges", cues[::7], 1), loss_of, batches, 1e-2)
 
 
 def _gathered(pooling: Tensor, states: Tensor, messages: Tensor) -> Tensor:
@@ -166,7 +172,8 @@ def fit_beliefs(
         by_count[len(one.graph.regions)].append(index)
 
     seen = torch.cat([row[0].flatten(0, 1)[::20] for row in rows]).float()
-    arrays = _reading(f"{name}.start", seen, STATE) | _perceptron(f"{name}.belief", STATE, 1, 16)
+    arrays = _standardising(f"{name}.start", seen, STATE)
+    arrays |= _perceptron(f"{name}.belief", STATE, 1, 16)
     for step in range(ROUNDS):
         arrays[f"{name}.send{step}"] = _layer(STATE, MESSAGE)
         heard = (len(around.pooling) + 1) * MESSAGE
@@ -175,7 +182,7 @@ def fit_beliefs(
     def loss_of(models: Perceptrons, batch: Sequence[int]) -> Tensor:
         parts = zip(*(rows[index] for index in batch), strict=True)
         cues, pooling, shares, areas = (torch.stack(part).float() for part in parts)
-        log_odds = passed_around(models, name, cues, partial(_gathered, pooling))
+        log_odds = message_passing(models, name, cues, partial(_gathered, pooling))
         entropy = functional.binary_cross_entropy_with_logits(log_odds, shares, reduction="none")
         # A small subject matters as much as a large one.
         size = (shares * areas).sum(2).clamp(min=0.02).sqrt()
@@ -214,7 +221,7 @@ def pixel_rows(random: Random, pairs: list[duts.Pair], models: Perceptrons) -> l
 def fit_terms(
     random: Random, pairs: list[duts.Pair], rows: Sequence[Tensor]
 ) -> dict[str, FloatArray]:
-    arrays = _reading("terms", rows[1], len(TERMS), 24) | _reading("trust", rows[0], 1)
+    arrays = _standardising("terms", rows[1], len(TERMS), 24) | _standardising("trust", rows[0], 1)
     maps = good_maps(random, pairs)
     good = torch.from_numpy(np.stack([StretchedPrior.of(*one).cues for one in maps]))
 

@@ -12,6 +12,7 @@ from popout.detectors import detector_class
 from popout.detectors.base import Prior
 from popout.features.maps import resized, stretched
 from popout.features.odds import gaussian, sigmoid
+from popout.features.pieces import pieces
 from popout.io.photo import Photo
 from popout.networks.hardware import Hardware
 from popout.scene import Scene
@@ -112,7 +113,7 @@ def unsure(random: Random, scene: Scene, mask: BoolArray) -> FloatArray:
     return sigmoid(random.uniform(2, 8) * log_odds)
 
 
-def _pointer(random: Random, mask: BoolArray) -> FloatArray:
+def _soft_shapes(random: Random, mask: BoolArray) -> FloatArray:
     """A soft shape over each object: its own, its box or a blob, a little out of place."""
     count, _, boxes, centres = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
     kind, shape = random.random(), np.zeros(mask.shape, np.float32)
@@ -137,7 +138,7 @@ def _pointer(random: Random, mask: BoolArray) -> FloatArray:
 
 def hint(random: Random, scene: Scene, mask: BoolArray) -> FloatArray:
     """The right place, under speckle, clouds or a weak method's map, and often cut off at 0."""
-    prior = _pointer(random, mask)
+    prior = _soft_shapes(random, mask)
     if random.random() < 0.75:
         prior += log_uniform(random, 0.03, 1.5) * _speckle(random, mask.shape)
     if random.random() < 0.45:
@@ -172,8 +173,8 @@ GOOD: list[Maker] = [clean, blurry, unsure, network]
 
 def one_object(random: Random, mask: BoolArray) -> BoolArray:
     """Any of the mask's objects, if it has several."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    objects = np.flatnonzero(stats[1:, 4] >= max(LEAST_OBJECT, mask.sum() / 50)) + 1
+    labels, areas, _ = pieces(mask)
+    objects = np.flatnonzero(areas >= max(LEAST_OBJECT, mask.sum() / 50))
     return labels == random.choice(objects) if len(objects) else mask
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from popout.arrays import FloatArray
 from popout.detectors.base import Detector, Prior
 from popout.learning.cues import pixel_cues, transferred
-from popout.learning.model import Model, running_descriptor
-from popout.learning.validation import Calibration, Choice
+from popout.learning.model import Model, choice_of, running_descriptor
+from popout.learning.validation import Calibration
 from popout.learning.views import views_of
 from popout.locked_cache import locked_cache
 from popout.networks.hardware import Hardware
@@ -34,7 +34,7 @@ class LearnedDetector(Detector):
         return self.model.refines if asked is None else bool(asked)
 
     def threshold(self, refined: bool) -> float:
-        return _choice(self.model).threshold(refined)
+        return choice_of(self.model).threshold(refined)
 
     def confidence(self, scene: Scene, prior: FloatArray, hardware: Hardware) -> Confidence:
         """From the map before refinement, since validation stores the cues of no other."""
@@ -53,13 +53,9 @@ class LearnedDetector(Detector):
         return saliency
 
 
-def _choice(model: Model) -> Choice:
-    return Choice.best_for(model.dice_sums, model.validated)
-
-
 @locked_cache
 def _calibration(model: Model) -> Calibration:
-    choice = _choice(model)
+    choice = choice_of(model)
     dice = choice.dice(model.dice_sums) / model.validated if model.validated else None
     probabilities = model.classifier(model.pixels.inputs.T.astype(np.float32))
     return Calibration.of(model.pixels, probabilities, choice.threshold(False), dice)

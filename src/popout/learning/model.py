@@ -85,16 +85,12 @@ class Model:
         return float(np.mean([dice for _, dice in self.scores])) if self.scores else None
 
     @property
-    def _choice(self) -> Choice:
-        return Choice.best_for(self.dice_sums, self.validated)
-
-    @property
     def refines(self) -> bool:
-        return self._choice.refines
+        return choice_of(self).refines
 
     @property
     def threshold(self) -> float:
-        return self._choice.threshold(self.refines)
+        return choice_of(self).threshold(self.refines)
 
     def __repr__(self) -> str:
         dice = "not validated" if self.dice is None else f"Dice {self.dice:.3f}"
@@ -161,6 +157,11 @@ class Model:
 
 
 ModelSource = Model | str | os.PathLike[str]
+
+
+def choice_of(model: Model) -> Choice:
+    """The settings that validated best."""
+    return Choice.best_for(model.dice_sums, model.validated)
 
 
 def as_model(source: ModelSource) -> Model:

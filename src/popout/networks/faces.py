@@ -58,7 +58,7 @@ def head_answer(head: str, view: UInt8Array, hardware: Hardware) -> FloatArray:
 
 def faces_in(answer: FloatArray, size: Size, least_score: float) -> FloatArray:
     """The faces of a head's answer, in the pixels of a picture of this size."""
-    faces = _elected(_votes(answer[:FACE_PLANES]), least_score)
+    faces = _merged(_votes(answer[:FACE_PLANES]), least_score)
     per_cell = np.divide(size, answer.shape[:0:-1])
     faces[:, :4] = (faces[:, :4] * np.tile(per_cell, 2)).clip(0, size * 2)
     return faces
@@ -77,7 +77,7 @@ def _votes(answer: FloatArray) -> FloatArray:
     return votes[np.argsort(-votes[:, 4], kind="stable")].astype(np.float32)
 
 
-def _elected(votes: FloatArray, least_score: float) -> FloatArray:
+def _merged(votes: FloatArray, least_score: float) -> FloatArray:
     faces = []
     while len(votes) and votes[0, 4] >= least_score:
         same = overlaps(votes, votes[0]) > SAME_FACE

@@ -24,6 +24,8 @@ _FIRST_WIDTH = 96
 _DEPTHS, _WINDOWS, _GLOBAL_BLOCKS = (1, 2, 7, 2), (8, 4, 14, 7), (5, 7, 9)
 _PROJECTIONS = ("q_proj", "k_proj", "v_proj", "o_proj")
 PERCEPTRON = ("proj_in", "layers.0", "proj_out")
+_OUTPUT_TOKENS = ("obj_score_token", "iou_token", "mask_tokens")
+FREQUENCIES = "shared_image_embedding.positional_embedding"
 
 
 class Block(NamedTuple):
@@ -135,10 +137,6 @@ def decoder_tensors(published: Published) -> Tensors:
             weight = weight.transpose(0, 2, 3, 1).reshape(len(weight), -1)
         tensors |= linear_tensors(name, weight, bias, int8=False)
     return tensors
-
-
-_OUTPUT_TOKENS = ("obj_score_token", "iou_token", "mask_tokens")
-FREQUENCIES = "shared_image_embedding.positional_embedding"
 
 
 def fourier_features(points: FloatArray, frequencies: FloatArray) -> FloatArray:

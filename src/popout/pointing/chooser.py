@@ -15,43 +15,43 @@ from popout.features.morphology import dilated, distance_to
 from popout.features.odds import sigmoid
 from popout.features.perceptrons import Perceptrons
 from popout.outputs.geometry import bounds
-from popout.pointing.proposals import SURE, Contest, Outcome
+from popout.pointing.proposals import SURE, Candidates, Outcome
 
 SHIPPED = Path(__file__).with_suffix(".npz")
 
 
-def merits(contest: Contest) -> FloatArray:
+def merits(candidates: Candidates) -> FloatArray:
     """From 0 to 1 for each proposal. For a selection it is the IoU to expect."""
-    return sigmoid(Perceptrons.load(SHIPPED)(contest.kind, features(contest))[:, 0])
+    return sigmoid(Perceptrons.load(SHIPPED)(candidates.kind, features(candidates))[:, 0])
 
 
-def overlaps(contest: Contest) -> FloatArray:
+def overlaps(candidates: Candidates) -> FloatArray:
     """The IoU of each proposal's part with each other's."""
-    parts = _parts(contest)
+    parts = _parts(candidates)
     shared = parts @ parts.T + 1
     return shared / (shared.diagonal() + shared.diagonal()[:, None] - shared)
 
 
-def _parts(contest: Contest) -> FloatArray:
-    return np.array([each.part.ravel() for each in contest.rough], np.float32)
+def _parts(candidates: Candidates) -> FloatArray:
+    return np.array([each.part.ravel() for each in candidates.rough], np.float32)
 
 
-def features(contest: Contest) -> FloatArray:
+def features(candidates: Candidates) -> FloatArray:
     """A row for each proposal: which it is, what the others think of it, and its own traits."""
-    view, count, sign = contest.view, len(contest.proposals), 1 if contest.adds else -1
+    view, count, sign = candidates.view, len(candidates.proposals), 1 if candidates.adds else -1
     # How much each proposal, the saliency and the earlier map favour the change, from 0 to 1.
     salient = sigmoid(sign * resized(view.saliency, view.rough.size))
-    earlier = contest.before if contest.adds else 1 - contest.before
-    votes = [*(sigmoid(sign * each.log_odds) for each in contest.rough), salient, earlier]
-    parts, shared = _parts(contest), overlaps(contest)
-    areas, scores = parts.sum(axis=1) + 1, np.array([each.score for each in contest.proposals])
+    earlier = candidates.before if candidates.adds else 1 - candidates.before
+    votes = [*(sigmoid(sign * each.log_odds) for each in candidates.rough), salient, earlier]
+    parts, shared = _parts(candidates), overlaps(candidates)
+    areas, scores = parts.sum(axis=1) + 1, np.array([each.score for each in candidates.proposals])
     columns: list[ArrayLike] = [
         np.eye(count),
         shared,
         parts @ np.reshape(votes, (len(votes), -1)).T / areas[:, None],
         np.tile(scores, (count, 1)),
         np.column_stack([scores, shared.mean(axis=1), np.log(areas / areas.max())]),
-        [_Traits(contest, each, salient).all() for each in contest.rough],
+        [_Traits(candidates, each, salient).all() for each in candidates.rough],
     ]
     return np.hstack(columns).astype(np.float32)
 
@@ -59,18 +59,22 @@ def features(contest: Contest) -> FloatArray:
 class _Traits:
     """Of one proposal alone, measured in a window around its part."""
 
-    def __init__(self, contest: Contest, outcome: Outcome, salient: FloatArray) -> None:
-        self.contest, self.outcome, self.salient = contest, outcome, salient
-        self.box = bounds(outcome.part).grown(4, contest.view.rough.size)
+    def __init__(self, candidates: Candidates, outcome: Outcome, salient: FloatArray) -> None:
+        self.candidates, self.outcome, self.salient = candidates, outcome, salient
+        self.box = bounds(outcome.part).grown(4, candidates.view.rough.size)
         self.inside = outcome.part[self.box.window]
         self.area = np.count_nonzero(self.inside) + 1
         self.ring = dilated(self.inside, 2) & ~self.inside
         # Where the part's outline becomes the subject's, and not where it joins the rest.
-        self.outline = self.ring & ((contest.before[self.box.window] > 0.5) != contest.adds)
-        self.click = contest.pin and contest.view.rough.index(contest.pin.pixel)
+        self.outline = self.ring & ((candidates.before[self.box.window] > 0.5) != candidates.adds)
+        self.click = candidates.pin and candidates.view.rough.index(candidates.pin.pixel)
 
     def all(self) -> list[float]:
-        setting = [self.contest.adds, self.contest.box is not None, np.log1p(self.outcome.bent)]
+        setting = [
+            self.candidates.adds,
+            self.candidates.box is not None,
+            np.log1p(self.outcome.bent),
+        ]
         looks = [*self._shape(), *self._certainty(), *self._saliency(), *self._colour()]
         return [*setting, *looks, self._misfit()]
 
@@ -83,7 +87,7 @@ class _Traits:
         length = np.count_nonzero(self.outline)
         return [
             np.log(self.area / part.size),
-            np.log(self.area / (self.area + np.count_nonzero(self.contest.before > 0.5))),
+            np.log(self.area / (self.area + np.count_nonzero(self.candidates.before > 0.5))),
             np.log1p(depth),
             depth / (depths.max() + 1e-6),
             np.log(self.area / (1 + depths.max()) ** 2),
@@ -93,7 +97,7 @@ class _Traits:
         ]
 
     def _certainty(self) -> list[float]:
-        favour = (self.outcome.log_odds * (1 if self.contest.adds else -1)).clip(-SURE, SURE)
+        favour = (self.outcome.log_odds * (1 if self.candidates.adds else -1)).clip(-SURE, SURE)
         near = favour[self.box.window]
         unsure = np.count_nonzero(self.outline & (near > -2))
         stability = np.count_nonzero(self.inside & (near > 2)) / (self.area + unsure)
@@ -110,7 +114,7 @@ class _Traits:
         ]
 
     def _colour(self) -> list[float]:
-        view = self.contest.view
+        view = self.candidates.view
         colours = view.colours[self.box.window]
         mean, spread = (
             each.ravel() for each in cv2.meanStdDev(colours, mask=self.inside.view("B"))
@@ -121,8 +125,8 @@ class _Traits:
 
     def _misfit(self) -> float:
         """How far the part's sides lie from those of the user's box."""
-        if self.contest.box is None:
+        if self.candidates.box is None:
             return 0
-        wanted = self.contest.view.rough.window(self.contest.box)
+        wanted = self.candidates.view.rough.window(self.candidates.box)
         apart = np.subtract(bounds(self.outcome.part), wanted) / np.tile(wanted.size, 2)
         return float(np.abs(apart).mean() ** 0.5)

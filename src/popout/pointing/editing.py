@@ -24,7 +24,7 @@ from popout.outputs.grid import Grid
 from popout.pointing.chooser import merits
 from popout.pointing.parts import SEAM, Part
 from popout.pointing.patches import Edits, Pin
-from popout.pointing.proposals import SALIENCY_SHARE, SURE, Contest, Outcome, Proposal, bend
+from popout.pointing.proposals import SALIENCY_SHARE, SURE, Candidates, Outcome, Proposal, bend
 from popout.pointing.selecting import ViewOf, selected
 from popout.pointing.views import View, close_up
 
@@ -51,7 +51,7 @@ def part_under(view_of: ViewOf, edits: Edits, pin: Pin) -> Part | None:
     whole = Box(0, 0, *photo)
     for box in (*_close_ups(edits, pin.pixel), whole):
         view = view_of(box)
-        log_odds, part, _ = _winner(contest(view, edits, pin))
+        log_odds, part, _ = _best_of(propose(view, edits, pin))
         if not _runs_out_of_view(part, box, whole):
             break
     before = edits.view(view.fine)
@@ -73,13 +73,13 @@ def part_under(view_of: ViewOf, edits: Edits, pin: Pin) -> Part | None:
     return Part(pin.inside, view, part, before, log_odds)
 
 
-def _winner(contest: Contest) -> Outcome:
+def _best_of(candidates: Candidates) -> Outcome:
     """A drop or a disc is the safest bet, but far from the outline a real part is meant."""
-    *_, drop, disc = outcomes = contest.rough
-    merit = merits(contest)
+    *_, drop, disc = outcomes = candidates.rough
+    merit = merits(candidates)
     if disc.part.mean() > _PLAIN_TO_SEE:
         merit -= [each is drop or each.bent > _MOST_BENT for each in outcomes]
-    return contest.fine(int(merit.argmax()))
+    return candidates.fine(int(merit.argmax()))
 
 
 def _close_ups(edits: Edits, pixel: tuple[int, int]) -> Iterator[Box]:
@@ -99,7 +99,7 @@ def _runs_out_of_view(part: BoolArray, box: Box, whole: Box) -> bool:
     return any(rim.any() and side != end for rim, side, end in zip(rims, box, whole, strict=True))
 
 
-def contest(view: View, edits: Edits, pin: Pin) -> Contest:
+def propose(view: View, edits: Edits, pin: Pin) -> Candidates:
     """SAM's four corrections, its three things under the click, the saliency, a drop, a disc."""
     before, sign = cache(edits.view), 1 if pin.inside else -1
     pins = [*(each for each in edits.pins if each.pixel != pin.pixel), pin]
@@ -127,7 +127,7 @@ def contest(view: View, edits: Edits, pin: Pin) -> Contest:
         part = _changed(before(grid) > 0.5, log_odds > 0, view.place(pin, grid), pin.inside)
         return Outcome(log_odds, part, bent)
 
-    return Contest("edit", view, proposals, outcome, before(view.rough), pin)
+    return Candidates("edit", view, proposals, outcome, before(view.rough), pin)
 
 
 def _same_colour(view: View, index: Index, radius: float) -> FloatArray:

@@ -26,7 +26,7 @@ _KEPT_VIEWS, _KEPT_CLICKS = 4, 96
 _KEPT_MATTE_BYTES = 100e6
 
 
-class _Recent:
+class _LruCache:
     """The results that were last asked for."""
 
     def __init__(self, most: int) -> None:
@@ -51,7 +51,7 @@ class Pointer:
 
     def __init__(self, photo: Photo, hardware: Hardware) -> None:
         self._photo, self._hardware = photo, hardware
-        self._views, self._clicks = _Recent(_KEPT_VIEWS), _Recent(_KEPT_CLICKS)
+        self._views, self._clicks = _LruCache(_KEPT_VIEWS), _LruCache(_KEPT_CLICKS)
         self._lock = threading.RLock()
 
     def __reduce__(self) -> tuple[Any, ...]:

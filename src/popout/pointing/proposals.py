@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class Candidates:
     """Proposals for what a `pin`, a `box` or both mark, where the rough map was `before`."""
 
     kind: Literal["select", "edit"]

@@ -18,7 +18,7 @@ from popout.pointing.proposals import (
     SALIENCY_LIMIT,
     SALIENCY_SHARE,
     SURE,
-    Contest,
+    Candidates,
     Outcome,
     Proposal,
     bend,
@@ -46,25 +46,25 @@ _SAME_EDGE = 3
 
 def selected(view_of: ViewOf, photo: Size, pins: Sequence[Pin], box: Box | None) -> Part:
     view = view_of((box and close_up(box, photo, SMALL)) or Box(0, 0, *photo))
-    best = _winner(contest(view, pins, box))
+    best = _best_of(propose(view, pins, box))
     if box is None:  # A click is read again, as one in the box of what it found.
         found, first = view.fine.in_photo(bounds(best.part)), view
         view = view_of(close_up(found, photo, SMALL) or first.box)
-        best = _winner(contest(view, pins, found, view.fine.taken(best.log_odds, first.box)))
+        best = _best_of(propose(view, pins, found, view.fine.taken(best.log_odds, first.box)))
     best = _with_thin_parts(best, view, box)
     return Part(True, view, best.part, np.zeros_like(best.log_odds), best.log_odds)
 
 
-def _winner(contest: Contest) -> Outcome:
-    merit = merits(contest)
-    if max(each.score for each in contest.proposals[:_OWN_MASKS]) > _TRUSTED:
-        merit *= overlaps(contest)[:, :_OWN_MASKS].max(axis=1) > _SUPPORTED
-    return contest.fine(int(merit.argmax()))
+def _best_of(candidates: Candidates) -> Outcome:
+    merit = merits(candidates)
+    if max(each.score for each in candidates.proposals[:_OWN_MASKS]) > _TRUSTED:
+        merit *= overlaps(candidates)[:, :_OWN_MASKS].max(axis=1) > _SUPPORTED
+    return candidates.fine(int(merit.argmax()))
 
 
-def contest(
+def propose(
     view: View, pins: Sequence[Pin], box: Box | None, earlier: FloatArray | None = None
-) -> Contest:
+) -> Candidates:
     """SAM's four masks, its second opinion, a blend of that with the saliency, and the saliency.
 
     With the `earlier` log-odds of a first reading, the box is only the one around what those show.
@@ -95,7 +95,7 @@ def contest(
         return Outcome(log_odds, _without_specks(log_odds > 0, grid, pins), bent)
 
     nothing = np.zeros(view.rough.size[::-1], np.float32)
-    return Contest("select", view, proposals, outcome, nothing, pins[0] if pins else None, box)
+    return Candidates("select", view, proposals, outcome, nothing, pins[0] if pins else None, box)
 
 
 def _within(box: Box, grid: Grid) -> BoolArray:

@@ -41,7 +41,7 @@ def belief_cues(around: Surroundings, levels: FloatArray, summary: FloatArray) -
     return np.column_stack([around.cues, levels, level, rank, np.arcsinh(seen), whole])
 
 
-def passed_around(
+def message_passing(
     models: Perceptrons, name: str, cues: Rows, gathered: Callable[[Rows, Rows], Rows]
 ) -> Rows:
     """Each region's log-odds. `gathered` sets beside each state the messages that reach it."""
@@ -59,4 +59,4 @@ def region_log_odds(
         pooled = [small_product(weights, messages) for weights in around.pooling]
         return np.hstack([states, *pooled, messages - messages.max(axis=0)])
 
-    return np.asarray(passed_around(models, model_name(geodesic), cues, gathered))
+    return np.asarray(message_passing(models, model_name(geodesic), cues, gathered))

@@ -96,7 +96,7 @@ class Salient(Follower):
         trust = max(self._doubt, self._movement.panning)
         candidates = np.maximum(self.log_odds, self._detected) > 0
         motion = self._blend.motion * self._movement.log_ratio(flow, candidates, trust)
-        proposed = self._detected + _by(trust, SURE_BUT_STILL) * np.minimum(motion, 0)
+        proposed = self._detected + _lerp(trust, SURE_BUT_STILL) * np.minimum(motion, 0)
         view = self._view(scene, without_specks(np.maximum(self.log_odds, proposed)))
         self._doubt += DOUBT_RATE * (self._doubt_in(view) - self._doubt)
         self._settle(view, self._evidence(scene, flow, view, motion[view.box.window], trust))
@@ -109,12 +109,12 @@ class Salient(Follower):
         detected, expected = self._detected[window], self.log_odds[window] > 0
         closer = view.saliency.clip(-SURE, SURE) if blend.closer else detected
         sure = ((np.minimum(detected, closer) - LIKELY) / (SURE - LIKELY)).clip(0, 1)
-        veto = _by(overlap(expected, closer > 0) ** 2, (LEAST_VETO, 1))
+        veto = _lerp(overlap(expected, closer > 0) ** 2, (LEAST_VETO, 1))
         seen = blend.method * detected + blend.closer * np.maximum(closer, veto * closer)
         recalled = self._recalled(scene, flow, view, blend.earlier)
         # A clear newcomer is not kept out for having been background so far.
         recalled -= sure * (motion > HARDLY_STILL) * (1 - self._doubt) * np.minimum(recalled, 0)
-        still = _by(trust, STILL) * (1 - sure) + _by(trust, SURE_BUT_STILL) * sure
+        still = _lerp(trust, STILL) * (1 - sure) + _lerp(trust, SURE_BUT_STILL) * sure
         still *= _share_of_stillness(closer > 0, motion > 0)
         moved = MOVING * np.maximum(motion, 0) + still * np.minimum(motion, 0)
         return seen + recalled + moved + blend.bias
@@ -126,7 +126,7 @@ class Salient(Follower):
         return float(np.interp(disputed, DISPUTED, (0, 1)))
 
 
-def _by(share: float, ends: tuple[float, float]) -> float:
+def _lerp(share: float, ends: tuple[float, float]) -> float:
     return ends[0] + share * (ends[1] - ends[0])
 
 
