@@ -267,6 +267,16 @@ def test_a_damaged_file_gives_whole_frames_or_one_line(name):
     assert refused > 5
 
 
+@pytest.mark.parametrize("name", ["whole.mkv", "recorded.webm"])
+def test_a_bad_block_of_sound_does_not_lose_frames_in_silence(name):
+    content = bytearray(laid_out(name).read_bytes())
+    with av.open(name) as file:
+        block = [*file.demux(audio=0)][3].pos
+    content[block] = 0xBD  # The number of a track that is not there.
+    with pytest.raises(InputError, match="frames are missing"):
+        frames_of(bytes(content))
+
+
 PLAYLISTS = [
     "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nreal.mp4\n#EXT-X-ENDLIST\n",
     "ffconcat version 1.0\nfile real.mp4\n",

@@ -5,6 +5,7 @@ Matroska file, both in silence. So the sizes that the file states are followed h
 """
 
 import io
+from collections import Counter
 from typing import BinaryIO
 
 from popout.io.clips.base import cut_off, damaged
@@ -12,12 +13,18 @@ from popout.io.signatures import Demuxer
 
 _NEEDED_BOXES = (b"moov", b"moof", b"mdat")
 _SEGMENT, _CLUSTER, _BLOCK_GROUP = 0x18538067, 0x1F43B675, 0xA0
+_BLOCKS = (0xA1, 0xA3)
+_TIME_AND_FLAGS = 3  # The bytes between a block's track number and its data.
 
 
-def check_whole(file: BinaryIO, demuxer: Demuxer) -> None:
+def check_whole(file: BinaryIO, demuxer: Demuxer) -> Counter[int]:
+    """Gives how many blocks each track of a Matroska file has, by the place of its first."""
     length = file.seek(0, io.SEEK_END)
     file.seek(0)
-    (_check_boxes if demuxer == "mov" else _check_elements)(file, length)
+    if demuxer != "mov":
+        return _check_elements(file, length)
+    _check_boxes(file, length)
+    return Counter()
 
 
 def _check_boxes(file: BinaryIO, length: int) -> None:
@@ -38,9 +45,11 @@ def _check_boxes(file: BinaryIO, length: int) -> None:
         raise cut_off() if at >= length - 8 else damaged("its index is missing")
 
 
-def _check_elements(file: BinaryIO, length: int) -> None:
+def _check_elements(file: BinaryIO, length: int) -> Counter[int]:
     """A browser's recording states no size for its segment and clusters, only for blocks."""
     end = length
+    firsts: dict[int, int] = {}
+    blocks: Counter[int] = Counter()
     while file.tell() < end:
         kind, _ = _number(file)
         number, marker = _number(file)
@@ -49,8 +58,14 @@ def _check_elements(file: BinaryIO, length: int) -> None:
             raise cut_off() if end == length else damaged("a part of it is out of place")
         if kind == _SEGMENT and size:
             end = file.tell() + size
+        start = file.tell()
+        if kind in _BLOCKS:
+            track, _ = _number(file)
+            if file.tell() + _TIME_AND_FLAGS < start + size:
+                blocks[firsts.setdefault(track, start)] += 1
         if kind not in (_SEGMENT, _CLUSTER, _BLOCK_GROUP):
-            file.seek(size, io.SEEK_CUR)
+            file.seek(start + size)
+    return blocks
 
 
 def _number(file: BinaryIO) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Reading MP4, MOV, WebM and MKV with PyAV, as a player shows them."""
 
 from bisect import bisect_left, insort
+from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -43,10 +44,10 @@ class Video(Clip):
         self._demuxer = demuxer
         with reading(name):
             with stream_of(source) as file:
-                check_whole(file, demuxer)
+                blocks = check_whole(file, demuxer)
             with self.container() as container:
                 self._read_header(container)
-                self._count(container)
+                self._count(container, blocks)
             with self.container() as container:
                 self._read_first_frame(next(self._decoded(container)), container)
 
@@ -102,17 +103,18 @@ class Video(Clip):
         }
         return [loss for loss, happens in losses.items() if happens]
 
-    def _count(self, container: InputContainer) -> None:
+    def _count(self, container: InputContainer, blocks: Counter[int]) -> None:
         """Goes through the file without decoding, to find now what would stop the work later."""
         self.count = 0
         tracks = [container.streams[self._track], *container.streams.audio]
         listed = {track.index: len(track.index_entries) for track in tracks}
-        found = dict.fromkeys(listed, 0)
+        found, stored = dict.fromkeys(listed, 0), dict.fromkeys(listed, 0)
         try:
             for packet in container.demux(tracks):
                 if packet.is_corrupt:
                     raise cut_off()
                 found[packet.stream_index] += packet.pos is not None
+                stored[packet.stream_index] += blocks.pop(packet.pos or 0, 0)
                 if packet.size and packet.stream_index == self._track and not packet.is_discard:
                     self.count += 1
         except av.FFmpegError as error:
@@ -123,6 +125,8 @@ class Video(Clip):
             )
         if self._demuxer == "mov" and found[self._track] < listed[self._track]:
             raise damaged("its index lists frames that are not there")
+        if found[self._track] < stored[self._track]:  # A bad block hides the rest of its cluster.
+            raise damaged("frames are missing")
         if not self.count:
             raise InputError("holds no frames")
 
