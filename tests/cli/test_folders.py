@@ -146,3 +146,9 @@ def test_a_terminal_gets_a_bar_with_the_time_left(popout, photos, monkeypatch):
     assert "2/2" in outcome.errors
     assert "left" in outcome.errors
     assert outcome.statuses == ["done", "done"]
+
+
+def test_a_doubtful_result_does_not_show_the_very_limit(popout, photos, monkeypatch):
+    photos("a.jpg")
+    monkeypatch.setattr("popout.tasks.Task.confidence", lambda *_: 0.849)
+    assert "a.jpg (confidence 0.84)" in popout("detect a.jpg --json").errors

@@ -71,7 +71,8 @@ class Report:
             worst = max((len(lost["faces"]) + lost["share"] for lost in losses), default=0)
             self._warned.add(f"{record.input} ({'; '.join(warnings)})", rank=-worst)
         if (confidence := record.facts.get("confidence", 1)) < DOUBTFUL_BELOW:
-            doubt = f"confidence {confidence:.2f}" if confidence else "no clear subject"
+            shown = min(confidence, DOUBTFUL_BELOW - 0.01)  # Not rounded up to the very limit.
+            doubt = f"confidence {shown:.2f}" if confidence else "no clear subject"
             self._doubtful.add(f"{record.input} ({doubt})", rank=confidence)
 
     def _print(self, record: Record) -> None:
