@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 import popout
 from popout import InputError
 from popout.io.photo import Photo
+from popout.io.raster import load_into_array
 
 
 def rgb_of(source):
@@ -327,3 +328,38 @@ def test_a_part_of_a_large_jpeg_is_an_ordinary_picture(mode, box, disc, encoded)
     picture.putalpha(7)
     assert picture.getpixel((0, 0)) == (*expected.getpixel((0, 0)), 7)
     assert photo.picture(box) == expected
+
+
+def smooth_jpeg(size, orientation=1):
+    exif, file = Image.Exif(), io.BytesIO()
+    exif[ExifTags.Base.Orientation] = orientation
+    patches = np.random.default_rng(0).integers(0, 256, (12, 16, 3), np.uint8)
+    Image.fromarray(patches).resize(size).save(file, "jpeg", exif=exif)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("size", [(1000, 800), (1001, 803), (1003, 801)])
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_middling_jpeg_is_decoded_once_for_its_preview_and_crop(monkeypatch, size, orientation):
+    jpeg, decodings = smooth_jpeg(size, orientation), []
+    upright = ImageOps.exif_transpose(Image.open(io.BytesIO(jpeg)))
+    monkeypatch.setattr(
+        "popout.io.decode.load_into_array",
+        lambda image: decodings.append(image.size) or load_into_array(image),
+    )
+    photo, box = Photo(jpeg), (10, 20, 700, 790)
+    preview = photo.preview()
+    assert np.array_equal(photo.picture(box), upright.crop(box))
+    assert decodings == [size]
+    assert preview.size == (round(upright.width / 2), round(upright.height / 2))
+    monkeypatch.setattr("popout.io.decode._MOST_KEPT_PIXELS", 0)
+    assert difference(preview.rgb, Photo(jpeg).preview().rgb) < 1
+
+
+def test_a_kept_decoding_is_neither_pickled_nor_changed_through_a_crop():
+    jpeg = smooth_jpeg((1000, 800))
+    photo = Photo(jpeg)
+    photo.preview()
+    assert len(pickle.dumps(photo)) < 2 * len(jpeg)
+    photo.picture((0, 0, 900, 800)).paste("red", (0, 0, 900, 800))
+    assert np.array_equal(photo.pixels().rgb, Image.open(io.BytesIO(jpeg)))

@@ -4,8 +4,8 @@ import io
 import mimetypes
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, JpegImagePlugin, UnidentifiedImageError
 
+from popout.arrays import UInt8Array
 from popout.errors import InputError, TooLargeError
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.formats import COMMON_IN_WORDS, avif_colour, deep_heif_values, opened
@@ -25,6 +26,8 @@ from popout.io.raster import (
     as_stored,
     from_array,
     from_image,
+    halved,
+    load_from_array,
     load_into_array,
     window_of,
 )
@@ -34,6 +37,9 @@ Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 # Encoders write about ten. Each costs a pass over the picture, however few bytes it has.
 _MOST_JPEG_SCANS = 100
 _OTHER_VIDEOS = (".ts", ".mts", ".m2ts", ".m3u", ".m3u8", ".mpd", ".ffconcat")
+# Decoding at half the size takes three quarters of the time. A JPEG of up to this many pixels is
+# therefore decoded whole and then halved, which spares its crop or cut-out a second decoding.
+_MOST_KEPT_PIXELS = 2_560_000
 _JPEG_SCAN = b"\xff\xda\0"
 
 
@@ -157,25 +163,49 @@ class Jpeg:
     orientation: int
     is_rgb: bool
     max_megapixels: float
+    _kept: list[UInt8Array] = field(default_factory=list, init=False, repr=False, compare=False)
+    """The whole picture from which a half was made, until a caller takes it over."""
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_kept": []}
 
     def decode(self, size: Size | None = None) -> Raster:
         """With `size`, the upright picture is about that large, or up to twice as large."""
         with reading(self.name):
-            image = _open(io.BytesIO(self.encoded), self.max_megapixels)
-            window = None
-            if size is not None:
-                drafted = image.draft(None, size[::-1] if self.orientation in SIDEWAYS else size)
+            image = self._opened()
+            window, scale, width = None, 1, image.width
+            stored = size and (size[::-1] if self.orientation in SIDEWAYS else size)
+            if stored and (drafted := image.draft(None, stored)):
+                _, _, right, bottom = drafted[1]
                 # A side that the scale does not divide ends in a part of a pixel.
-                window = drafted and (0, 0, round(drafted[1][2]), round(drafted[1][3]))
-            memory = load_into_array(image) if image.mode == "RGB" else None
+                window, scale = (0, 0, round(right), round(bottom)), round(width / right)
+            memory = self._load(image, scale) if image.mode == "RGB" else None
             return from_image(image, window, memory)
 
     def picture(self, window: Window) -> Image.Image:
         """A part of the upright picture, which must be RGB, with as little copying as can be."""
         with reading(self.name):
-            memory = load_into_array(_open(io.BytesIO(self.encoded), self.max_megapixels))
+            memory = self._load(self._opened())
             part = window_of(memory, as_stored(window, self.size, self.orientation))
             return part.transpose(TURNS[self.orientation]) if self.orientation in TURNS else part
+
+    def _opened(self) -> Image.Image:
+        image = _open(io.BytesIO(self.encoded), self.max_megapixels)
+        # libjpeg takes a slower path near the end of each block that it is given.
+        image.decodermaxblock = len(self.encoded)  # type: ignore[attr-defined]
+        return image
+
+    def _load(self, image: Image.Image, scale: int = 1) -> UInt8Array:
+        """As `load_into_array`, for an `image` that is drafted `scale` times smaller."""
+        if scale == 1:
+            with suppress(IndexError):
+                return load_from_array(image, self._kept.pop())
+        elif scale == 2 and self.size[0] * self.size[1] <= _MOST_KEPT_PIXELS:
+            whole = self._load(self._opened())
+            half = load_from_array(image, halved(whole))
+            self._kept[:] = [whole]
+            return half
+        return load_into_array(image)
 
 
 @contextmanager

@@ -78,6 +78,19 @@ def load_into_array(image: Image.Image) -> UInt8Array:
     return memory
 
 
+def load_from_array(image: Image.Image, memory: UInt8Array) -> UInt8Array:
+    """Gives an opened file the pixels that `load_into_array` would, so that it is not decoded."""
+    _held_in(memory, image).tile = []  # type: ignore[attr-defined]
+    return memory
+
+
+def halved(memory: UInt8Array) -> UInt8Array:
+    """What `load_into_array` gave, at half the size."""
+    half = cv2.resize(memory[:-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    # JPEG rounds an odd side up, and there is a row to spare again.
+    return np.asarray(cv2.copyMakeBorder(half, 0, 2, 0, 1, cv2.BORDER_REPLICATE), np.uint8)
+
+
 def window_of(memory: UInt8Array, window: Window) -> Image.Image:
     """A part of what `load_into_array` gave. It shares that memory, unless most would be wasted."""
     left, top, right, bottom = window
