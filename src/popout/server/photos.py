@@ -48,7 +48,8 @@ class KeptPhoto:
 
         def detect() -> Subject:
             detected = task.detected([self.content, *maps], threads=1)
-            _ = detected.segmentation  # Under the lock, or each of several requests would make it.
+            # Under the lock, or each of several requests would make it.
+            _ = detected.segmentation.working_map
             return detected
 
         with self._lock:
