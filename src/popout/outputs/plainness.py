@@ -17,7 +17,7 @@ _UNNOTICEABLE_LEVELS = 2
 # No cell of an even photo departs from the trend by more than this many times its grain.
 _EVEN = 0.65
 _ALL_OVER = 0.9
-_SHIFTS = np.random.default_rng(0).random((24, 2))
+_SHIFTS = 24
 _SIGNIFICANT = 5
 
 
@@ -67,7 +67,7 @@ def _stands_out(rgb: UInt8Array, marked: BoolArray) -> bool:
         return np.array(cv2.mean(traits, np.ascontiguousarray(mask).view(np.uint8)), np.float32)
 
     usual = np.array(cv2.mean(traits))
-    shifts = (_SHIFTS * marked.shape).astype(int)
+    shifts = (np.random.default_rng(0).random((_SHIFTS, 2)) * marked.shape).astype(int)
     elsewhere = np.array([mean_under(np.roll(marked, shift, (0, 1))) for shift in shifts])
     # The median, since some shifts of a large shape overlap it.
     chance = 1.5 * np.median(np.abs(elsewhere - usual), axis=0)
