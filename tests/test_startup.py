@@ -70,11 +70,11 @@ atexit.register(lambda: print(calls, sorted(unneeded & set(sys.modules))))
 def test_kernels_once_compiled_load_without_the_compiler():
     code = f"""
 import popout, sys
-popout.detect({PHOTO!r}, refine=True).map
-print({{"numba.np.arrayobj", "numba.np.linalg", "scipy.linalg"}} & set(sys.modules))
+popout.detect({PHOTO!r}, "hc").map
+print({{"numba", "numba.np.arrayobj", "numba.np.linalg", "scipy.linalg"}} & set(sys.modules))
 """
     python(code)
-    assert python(code).stdout == "set()\n"
+    assert python(code).stdout == "{'numba'}\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
