@@ -40,7 +40,8 @@ def train(monkeypatch, capsys):
     def run(name, *arguments):
         before = stamps()
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
-        monkeypatch.delitem(sys.modules, f"training.{name}", raising=False)
+        for module in (f"training.{name}", f"training.{name}.__main__"):
+            monkeypatch.delitem(sys.modules, module, raising=False)
         runpy.run_module(f"training.{name}", run_name="__main__")
         assert stamps() == before
         return capsys.readouterr().out
