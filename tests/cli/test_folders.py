@@ -114,7 +114,7 @@ def test_a_changed_background_redoes_the_work(popout, photos):
 
 def test_a_torn_ledger_costs_only_its_last_job(popout, photos):
     photos("in/a.jpg", "in/b.jpg")
-    popout("detect in -o out")
+    popout("detect in -o out --jobs 1")  # So that the second photo is the last to finish.
     ledger = Path("out", FILE_NAME)
     ledger.write_bytes(ledger.read_bytes()[:-20])
     assert popout("detect in -o out --json").statuses == ["skipped", "done"]
