@@ -47,3 +47,11 @@ def train(monkeypatch, capsys):
         return capsys.readouterr().out
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def restored_denormals():
+    """Training flushes them to zero for the whole thread, which later tests must not inherit."""
+    yield
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
