@@ -20,8 +20,11 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, address):
-    """Opens the page. No test may leave its origin or put an error of its own on the console."""
+def visit(browser, address, serve):
+    """Opens the page. No test may leave its origin or put an error of its own on the console.
+
+    It asks for `serve` so that a test's own server stops only after its pages have closed.
+    """
     visits, faults = [], []
 
     def visit(url=f"{address}/", *, failing_requests=False, before=None, **options):
