@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
@@ -16,6 +17,9 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # Which test meets a cold cache depends on their order, so the notice must not reach their output.
 logging.getLogger("popout.kernel_cache").addFilter(lambda _: False)
 
+# Hypothesis also draws the constants of whichever modules of this repository are loaded, so even
+# with a seed its examples would depend on the tests that ran before.
+providers.is_local_module_file = lambda path: False
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
