@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from popout.features.colour import grey_bytes, lab_bytes
-from popout.io.photo import Photo
-from popout.scene import WORKING_PIXELS, Scene, per_scene
+from popout.io.photo import WORKING_PIXELS, Photo
+from popout.scene import Scene, per_scene
 
 
 def flat_scene(height, width):

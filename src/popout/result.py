@@ -11,7 +11,7 @@ from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import from_levels
 from popout.io.encode import encode
 from popout.io.limits import Size
-from popout.io.photo import Source
+from popout.io.photo import WORKING_PIXELS, Source
 from popout.outputs.background import Background, Colour, padding
 from popout.outputs.composition import Composition, enlargement
 from popout.outputs.confidence import Confidence, clear_share, known
@@ -28,7 +28,6 @@ from popout.outputs.segmentation import Segmentation
 from popout.outputs.window import TIGHT_MARGIN, WindowChoice
 from popout.pointing.coordinates import Place, Points
 from popout.pointing.pointer import Pointer
-from popout.scene import WORKING_PIXELS
 
 
 class Subject:

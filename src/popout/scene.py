@@ -10,8 +10,6 @@ from popout.features.regions import Regions, region_graph
 from popout.features.slic import slic
 from popout.io.photo import WORKING_PIXELS, Photo
 
-__all__ = ["WORKING_PIXELS", "Scene", "per_scene"]
-
 Settings = ParamSpec("Settings")
 Feature = TypeVar("Feature")
 

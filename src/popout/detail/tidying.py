@@ -7,8 +7,8 @@ from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.colour import lab_bytes
 from popout.features.edge_aware import smoothed_along
 from popout.features.maps import disc
+from popout.features.morphology import pieces_touching
 from popout.features.odds import sigmoid
-from popout.features.pieces import anchored
 
 _FAINT = 40
 # A faint chain has breaks, which must not part it from the subject.
@@ -55,7 +55,7 @@ def _without_haze(alpha: UInt8Array) -> UInt8Array:
 
 def _attached(alpha: UInt8Array, anchors: BoolArray) -> BoolArray:
     """The pieces of `alpha` that hold an anchor."""
-    kept = anchored(cv2.dilate(alpha, _BRIDGE) > _FAINT, anchors)
+    kept = pieces_touching(cv2.dilate(alpha, _BRIDGE) > _FAINT, anchors)
     return cv2.dilate(kept.view(np.uint8), _BRIDGE) > 0
 
 

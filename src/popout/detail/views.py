@@ -12,10 +12,11 @@ from popout.arrays import FloatArray, UInt8Array
 from popout.features.maps import resized
 from popout.features.odds import sigmoid
 from popout.io.limits import Size
+from popout.io.photo import WORKING_PIXELS
 from popout.networks.hardware import Hardware
 from popout.networks.shipped import shipped_network
 from popout.outputs.geometry import Box, bounds
-from popout.scene import WORKING_PIXELS, Scene
+from popout.scene import Scene
 
 # The networks learned from photos that were squeezed into squares, most of them from 3:2 or 4:3.
 USUAL_SQUEEZE = 1.6

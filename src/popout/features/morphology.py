@@ -39,11 +39,11 @@ def piece_at(mask: BoolArray, index: Index) -> BoolArray:
 
 
 def pieces_touching(mask: BoolArray, anchors: BoolArray) -> BoolArray:
+    """The connected pieces of `mask` that hold an anchor."""
     count, labelled = cv2.connectedComponents(mask.view(np.uint8))
-    labels = np.asarray(labelled, np.int32)
-    kept = np.zeros(count, bool)
+    labels, kept = np.asarray(labelled, np.int32), np.zeros(count, bool)
     kept[labels[anchors & mask]] = True
-    return kept[labels]
+    return kept.take(labels)
 
 
 def shrunk_with_lines(levels: UInt8Array, size: Size) -> UInt8Array:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from popout.arrays import BoolArray, UInt8Array
-from popout.features.pieces import anchored
+from popout.features.morphology import pieces_touching
 
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
@@ -23,5 +23,5 @@ def weakest_links(passable: UInt8Array, seeds: BoolArray) -> UInt8Array:
         settled = seeds | (cv2.dilate(reached, _NEIGHBOURS) > reached)
         entries = cv2.dilate(passable * settled, _NEIGHBOURS) >= level
         high = passable >= level
-        reached |= ((high & settled) | anchored(high & ~settled, entries)) * np.uint8(bit)
+        reached |= ((high & settled) | pieces_touching(high & ~settled, entries)) * np.uint8(bit)
     return reached

@@ -33,11 +33,3 @@ def pieces(mask: BoolArray) -> Pieces:
     np.maximum.at(bottom, owners, rows + 1)
     areas = np.bincount(owners, lengths, count).astype(np.int64)
     return Pieces(labels, areas, sides.T)
-
-
-def anchored(mask: BoolArray, anchors: BoolArray) -> BoolArray:
-    """The pieces of `mask` that hold an anchor."""
-    count, labelled = cv2.connectedComponents(mask.view(np.uint8))
-    labels, kept = np.asarray(labelled, np.int32), np.zeros(count, bool)
-    kept[labels[anchors & mask]] = True
-    return kept.take(labels)

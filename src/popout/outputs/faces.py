@@ -9,11 +9,10 @@ import numpy as np
 
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.io.limits import Size
-from popout.io.photo import Photo
+from popout.io.photo import WORKING_PIXELS, Photo
 from popout.networks.faces import LEAST_SCORE, SAME_FACE, SIDE, find_faces, joined, overlaps
 from popout.networks.hardware import Hardware
 from popout.outputs.geometry import Box, bounds
-from popout.scene import WORKING_PIXELS
 
 # A subject that takes less of the photo than this gets a second, closer look.
 _SMALL_SUBJECT = 0.4

@@ -13,13 +13,12 @@ from popout.io.decode import Jpeg, decode_or_defer
 from popout.io.labels import channels, strength
 from popout.io.masks import Labels, MaskSource, mask_of, other_aspect
 from popout.io.metadata import TURNS
-from popout.io.photo import MAX_MEGAPIXELS, Photo, Pixels, Source
+from popout.io.photo import MAX_MEGAPIXELS, WORKING_PIXELS, Photo, Pixels, Source
 from popout.outputs.geometry import Box
 from popout.outputs.grid import Grid
 from popout.outputs.overlay import grey_levels
 from popout.outputs.segmentation import Segmentation
 from popout.pointing.patches import Patch
-from popout.scene import WORKING_PIXELS
 
 EDGE_REACH = 2
 """How many of a mask's own pixels its hard edge may move."""

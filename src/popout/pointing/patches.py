@@ -9,12 +9,11 @@ import numpy as np
 from popout.arrays import FloatArray, UInt8Array
 from popout.features.maps import Picture
 from popout.features.morphology import dilated, eroded, piece_at, shrunk_with_lines
-from popout.io.photo import Pixels
+from popout.io.photo import WORKING_PIXELS, Pixels
 from popout.outputs.geometry import Box, bounds
 from popout.outputs.grid import Grid
 from popout.outputs.segmentation import Segmentation, centred
 from popout.pointing.coordinates import Pixel
-from popout.scene import WORKING_PIXELS
 
 _PIN_RADIUS = 2.5
 # In pixels of a map of _SETTLING_PIXELS: how far a matte's edge usually lies from the map's.

@@ -6,9 +6,10 @@ import numpy as np
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.maps import Picture, magnitude, resized
 from popout.io.limits import Size
+from popout.io.photo import WORKING_PIXELS
 from popout.outputs.geometry import Box
 from popout.outputs.grid import Grid
-from popout.scene import WORKING_PIXELS, Scene
+from popout.scene import Scene
 
 # DIS fails on a picture with a shorter side.
 _LEAST_SIDE = 64
