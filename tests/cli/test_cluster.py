@@ -1,7 +1,6 @@
 """A real scheduler and workers on loopback, in another working directory than the command's."""
 
 import json
-import os
 import signal
 import socket
 import time
@@ -15,9 +14,11 @@ from benchmarks.frontends.loopback import LoopbackCluster
 from popout.cli.terminal import Bars
 from tests.films import animation, endless_gif, rolling, video
 
-# In every worker, a photo named "poison" is fatal, and each load of a pipeline is noted.
+# In every worker, each load of a pipeline is noted. A photo named "poison" kills the worker, and
+# one named "mishap" does so once. One named "held" waits while a file ".hold" lies beside it.
 PRELOAD = """
-import os
+import os, time
+from pathlib import Path
 
 def dask_setup(worker):
     from popout import pipeline
@@ -28,20 +29,41 @@ def dask_setup(worker):
             print(os.getpid(), options.get("blur"), file=file)
         return load(**options)
 
+    def staged(job, *more):
+        photo = Path(job.name)
+        if "poison" in photo.name:
+            os._exit(1)
+        if "mishap" in photo.name and not photo.with_name(".mishap").exists():
+            photo.with_name(".mishap").touch()
+            os._exit(1)
+        if "held" in photo.name:
+            photo.with_name(".reached").touch()
+            while photo.with_name(".hold").exists():
+                time.sleep(0.05)
+        return run(job, *more)
+
     run, load = batches.run, pipeline.Pipeline
-    batches.run = lambda job, *more: os._exit(1) if "poison" in job.name else run(job, *more)
-    pipeline.Pipeline = noted
+    batches.run, pipeline.Pipeline = staged, noted
 """
+
+
+def eventually(condition):
+    """Whether it comes true. The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + 120
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return met
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("cluster")
+    folder = tmp_path_factory.mktemp("cluster")
+    (folder / "preload.py").write_text(PRELOAD)
+    return folder
 
 
 @pytest.fixture(scope="module")
 def cluster(home, s3):
-    (home / "preload.py").write_text(PRELOAD)
     # Fewer deaths than Dask's four before it gives a task up, for a shorter test.
     with closing(LoopbackCluster(home, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="1")) as made:
         for _ in range(2):
@@ -57,8 +79,12 @@ def on_cluster(cluster):
 
 
 @pytest.fixture
-def many(varied):
-    varied(*(f"in/{number:03}.bmp" for number in range(400)))
+def hold(varied):
+    """A file that keeps a run over `in` from ending. The first records come all the same."""
+    varied(*(f"in/{number:02}.bmp" for number in range(60)), "in/60 held.bmp")
+    (file := Path("in/.hold").absolute()).touch()
+    yield file
+    file.unlink(missing_ok=True)
 
 
 @pytest.mark.parametrize(
@@ -112,15 +138,10 @@ def test_a_worker_drops_a_clip_whose_client_has_left(started, cluster, on_cluste
         return any(cluster.client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
 
     with started(f"detect long.gif -o b.png {on_cluster}") as process:
-        while "long.gif" not in str(cluster.client.get_events()):
-            assert process.poll() is None
-            time.sleep(0.1)
+        assert eventually(lambda: "long.gif" in str(cluster.client.get_events()))
         process.send_signal(signal.SIGINT)
-        process.communicate(timeout=60)
-    deadline = time.monotonic() + 60
-    while busy() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert not busy()
+        process.communicate(timeout=120)
+    assert eventually(lambda: not busy())
     assert not Path("b.png").exists()
 
 
@@ -199,28 +220,25 @@ def test_another_version_or_a_bad_setting_is_one_line(popout, varied, on_cluster
     assert not Path("out").exists()
 
 
-def test_ctrl_c_leaves_nothing_on_the_scheduler(popout, many, started, cluster, on_cluster):
+def test_ctrl_c_leaves_nothing_on_the_scheduler(popout, hold, started, cluster, on_cluster):
+    def tasks():
+        return cluster.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+
     with started(f"detect in -o out --json {on_cluster}") as process:
-        for _ in range(4):
-            process.stdout.readline()
+        reached = eventually(hold.with_name(".reached").exists)
         process.send_signal(signal.SIGINT)
-        errors = process.communicate()[1]
-    assert (process.returncode, b"Traceback" in errors) == (130, False), errors.decode()
-    assert popout(f"detect in -o out --json {on_cluster}").statuses[:2] == ["skipped"] * 2
-    assert cluster.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) == 0
+        errors = process.communicate(timeout=120)[1]
+    assert (reached, process.returncode, b"Traceback" in errors) == (True, 130, False), errors
+    assert eventually(lambda: not tasks())
+    hold.unlink()
+    outcome = popout(f"detect in -o out --json {on_cluster}")
+    assert (outcome.status, outcome.statuses[0], outcome.statuses[-1]) == (0, "skipped", "done")
 
 
-def test_a_worker_killed_mid_run_loses_nothing(
-    popout, many, pictures, started, cluster, on_cluster, home
-):
-    workers = list(cluster.client.run(os.getpid).values())
-    with started(f"detect in -o out --json --set blur=7 {on_cluster}") as process:
-        output = b"".join(process.stdout.readline() for _ in range(20))
-        os.kill(workers[0], signal.SIGKILL)
-        assert len(pictures("out")) < 400
-        output += process.stdout.read()
-    assert process.returncode == 0
-    assert [record["status"] for record in json.loads(output)] == ["done"] * 400
+def test_a_worker_killed_mid_run_loses_nothing(popout, varied, pictures, on_cluster, home):
+    varied(*(f"in/{number:02}.bmp" for number in range(60)), "in/30 mishap.bmp")
+    outcome = popout(f"detect in -o out --json --set blur=7 {on_cluster}")
+    assert (Path("in/.mishap").exists(), outcome.statuses) == (True, ["done"] * 61)
     popout("detect in -o local --set blur=7")
     assert pictures("out") == pictures("local")
     loads = [line for line in (home / "loads").read_text().splitlines() if line.endswith(" 7")]
@@ -234,20 +252,19 @@ def test_a_photo_that_kills_workers_fails_alone(popout, varied, on_cluster):
     assert "in/30 poison.bmp: every worker that tried it died" in outcome.errors
 
 
-def test_waiting_for_workers_and_losing_the_scheduler(many, started, tmp_path):
+def test_waiting_for_workers_and_losing_the_scheduler(hold, started, home, tmp_path):
     (tmp_path / "cluster").mkdir()
     with (
         closing(LoopbackCluster(tmp_path / "cluster")) as cluster,
         started(f"detect in -o out --json --method ft --scheduler {cluster.address}") as process,
     ):
         assert b"Waiting for workers" in process.stderr.readline()
-        cluster.add_worker("--no-nanny")
-        output = b"".join(process.stdout.readline() for _ in range(3))
+        cluster.add_worker("--no-nanny", "--preload", str(home / "preload.py"))
+        reached = eventually(hold.with_name(".reached").exists)
         cluster.scheduler.kill()
-        output += process.stdout.read()
-        errors = process.stderr.read().decode()
-    assert process.returncode == 1
-    assert 2 <= len(json.loads(output)) < 400
+        output, errors = process.stdout.read(), process.stderr.read().decode()
+    assert (reached, process.returncode) == (True, 1)
+    assert 0 < len(json.loads(output)) <= 60
     assert "Traceback" not in errors
     assert "the scheduler was lost" in errors.splitlines()[-1]
 

@@ -123,7 +123,8 @@ def test_a_torn_ledger_costs_only_its_last_job(popout, photos):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_leaves_whole_files_and_resumes(stop, popout, photos, started):
-    photos(*(f"in/{number:03}.bmp" for number in range(300)))
+    # The records of such long names fill the pipe, so the run cannot end before it is stopped.
+    photos(*(f"in/{number:03}{'-' * 200}.bmp" for number in range(200)))
     line = "detect in -o out --method ft --json --jobs 2"
     with started(line) as process:
         for _ in range(4):
