@@ -107,9 +107,8 @@ def run(job: Job, threads: int = 1, on_frame: OnFrame = unwatched) -> Record:
         written = write_outputs(outputs, encoded, marks)
         return Record(job.name, "done", files, facts, written=(*written,), photo_marks=marks)
     except Exception as error:
-        cause = (
-            explained(error)
-            .removeprefix("image: " * (job.name == PIPE))
-            .removeprefix(f"{job.name}: ")
-        )
+        cause = explained(error)
+        if job.name == PIPE:  # The decoder's name for bytes.
+            cause = cause.removeprefix("image: ")
+        cause = cause.removeprefix(f"{job.name}: ")
         return Record(job.name, "failed", facts=facts, error=f"{job.name}: {cause}")

@@ -65,9 +65,9 @@ def _pictures_of(
         pictures = masks_among(pictures)
     are_masks = {each.identity() for each in pictures}
     photos = {photo: name for photo, name in names.items() if photo.identity() not in are_masks}
-    claimed, _ = partners(photos, pictures)
     if not photos:
         raise InputError(f"{inputs[0]}: holds only masks")
+    claimed, _ = partners(photos, pictures)
     if lonely := [photo for photo in photos if photo not in claimed]:
         raise unpaired(lonely, masks)
     return labels_of(claimed, reading)

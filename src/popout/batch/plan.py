@@ -56,12 +56,11 @@ class Item(NamedTuple):
         """
         suffix = posixpath.splitext(self.name)[1].lower()
         named_like_video = suffix in VIDEO_SUFFIXES
-        if task.format or (self.scanned and not (named_like_video or task.keeps_jpeg)):
+        may_be_video = named_like_video or not self.scanned
+        if task.format or not (may_be_video or task.keeps_jpeg):
             return task.file_format
         start = start_of(self.sources[0])
-        if (named_like_video or not self.scanned) and (
-            is_video(start) if start else named_like_video
-        ):
+        if may_be_video and (is_video(start) if start else named_like_video):
             return task.video_format(self.name)
         is_jpeg = start.startswith(_JPEG_START) if start else suffix in _JPEG_SUFFIXES
         return "jpeg" if is_jpeg and task.keeps_jpeg else task.file_format
