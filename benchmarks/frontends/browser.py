@@ -15,7 +15,7 @@ _QUIET = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 SETTLED = """async () => {
-    for (const start = Date.now(); Date.now() < start + 60_000; ) {
+    for (const start = Date.now(); Date.now() < start + 120_000; ) {
         await new Promise(requestAnimationFrame);
         if (!activity.textContent && !tally.textContent.includes("waiting")) return;
     }

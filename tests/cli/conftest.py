@@ -5,8 +5,10 @@ import secrets
 import shlex
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 import pytest
@@ -78,17 +80,23 @@ def listing():
 
 @pytest.fixture
 def started(popout):
-    """Starts a command line as a process of its own."""
+    """Starts a command line as a process of its own, which ends with its `with` block."""
     # A shell's background job inherits an ignored SIGINT.
     program = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "from popout.cli import main; main()"
     )
-    return lambda line: subprocess.Popen(
-        [sys.executable, "-c", program, *line.split()],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-    )
+
+    @contextmanager
+    def start(line):
+        command = [sys.executable, "-c", program, *line.split()]
+        with subprocess.Popen(command, stdout=PIPE, stderr=PIPE) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    return start
 
 
 @pytest.fixture(scope="session")

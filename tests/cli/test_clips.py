@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import threading
-import time
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -26,6 +26,7 @@ from tests.films import (
     rolling,
     video,
 )
+from tests.waiting import PATIENCE, eventually
 
 FRAMES, MASKS = rolling(4)
 DURATIONS = [30, 200, 50, 70]
@@ -286,16 +287,16 @@ def test_ctrl_c_stops_a_long_clip_and_leaves_nothing(started):
     Path("long.gif").write_bytes(endless_gif())
     Path("out").mkdir()
     with started("cutout long.gif -o out/b.png -m ft") as process:
-        while not any("/out/" in each for each in _open_files(process.pid)):
-            assert process.poll() is None
-            time.sleep(0.02)
+        eventually(lambda: Path("out").resolve() in _folders_of_open_files(process.pid))
         process.send_signal(signal.SIGINT)
-        assert b"Traceback" not in process.communicate(timeout=120)[1]
+        assert b"Traceback" not in process.communicate(timeout=PATIENCE)[1]
     assert (process.returncode, os.listdir("out")) == (130, [])  # noqa: PTH208
 
 
-def _open_files(process):
-    return [os.path.realpath(link) for link in Path(f"/proc/{process}/fd").iterdir()]
+def _folders_of_open_files(process):
+    for link in Path(f"/proc/{process}/fd").iterdir():
+        with suppress(OSError):  # It was closed meanwhile.
+            yield link.readlink().parent
 
 
 def test_progress_is_told_by_frames(popout, gif, monkeypatch):

@@ -11,6 +11,7 @@ from PIL import ExifTags, Image
 
 from popout.batch import fingerprints, jobs
 from popout.storage.local import LocalPath
+from tests.waiting import eventually
 
 FIRST_LEDGER = Path(__file__).parent / "first-ledger"
 
@@ -88,7 +89,13 @@ def test_bytes_decide_and_not_times(popout, varied):
     shutil.copytree("first", "out", copy_function=shutil.copyfile)
     edited = Path("out/b.png")
     edited.write_bytes(edited.read_bytes()[::-1])
-    shutil.copystat("first/b.png", edited)
+
+    def disguise():
+        """Until the clock of the disk has ticked, not even the time of this change would differ."""
+        shutil.copystat("first/b.png", edited)
+        return edited.stat().st_ctime_ns > Path("first/b.png").stat().st_ctime_ns
+
+    eventually(disguise)
     assert popout("detect in -o out --mask --json").statuses == ["done", "failed"]
 
 

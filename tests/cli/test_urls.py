@@ -1,3 +1,4 @@
+import math
 import re
 import socket
 import subprocess
@@ -85,7 +86,11 @@ def test_single_objects(popout, varied, bucket):
     assert list(bucket.pictures("two/")) == ["x/a?#.jpg.png", "y/a?#.jpg.png"]
 
 
-def test_a_second_run_only_lists_and_redoes_what_changed(popout, varied, bucket, s3_calls):
+def test_a_second_run_only_lists_and_redoes_what_changed(
+    popout, varied, bucket, s3_calls, monkeypatch
+):
+    # Or a slower run would leave more pieces of its ledger to read.
+    monkeypatch.setattr("popout.batch.ledger._SECONDS_A_PIECE", math.inf)
     varied(*(f"in/{number:02}.bmp" for number in range(20)))
     bucket.upload("in")
     line = f"detect {bucket.url}/in -o {bucket.url}/out --json"

@@ -1,21 +1,20 @@
 from pathlib import Path
 
-import httpx
 import numpy as np
 import pytest
 
 from tests.films import animation, pillow_frames, rolling, video
+from tests.server.asking import HTTP
 
 GIF = animation(rolling(3)[0], duration=[30, 40, 50])
 
 
 def post(address, route, content=GIF, accept="*/*", **fields):
-    return httpx.post(
+    return HTTP.post(
         f"{address}/api/{route}",
         files={"file": content},
         data={"method": "ft", **fields},
         headers={"Accept": accept},
-        timeout=60,
     )
 
 

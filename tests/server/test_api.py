@@ -1,41 +1,32 @@
-import io
 import json
 from pathlib import Path
 
-import httpx
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 import popout
 from popout.cli import main
 from popout.detectors import method_names
 from popout.server.api import prefers_json
+from tests.server.asking import JSON, Client, encoded
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PHOTO, OTHER = EXAMPLES / "coffee.jpg", EXAMPLES / "astronaut.jpg"
-JSON = {"Accept": "application/json"}
 
 
-@pytest.fixture(scope="module")
-def client(address):
-    with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
-        yield client
+@pytest.fixture
+def command(capsysbinary, restored_threads):
+    """Gives the bytes that a command prints."""
 
+    def output_of(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        assert not stop.value.code
+        return capsysbinary.readouterr().out
 
-def png(array):
-    buffer = io.BytesIO()
-    Image.fromarray(array).save(buffer, "png")
-    return buffer.getvalue()
-
-
-def command(capsysbinary, *arguments):
-    with pytest.raises(SystemExit) as stop:
-        main([str(argument) for argument in arguments])
-    assert not stop.value.code
-    return capsysbinary.readouterr().out
+    return output_of
 
 
 def as_options(fields):
@@ -66,11 +57,11 @@ def as_options(fields):
         ("crop", {"size": "90x40", "tight": True, "favour_top": False, "format": "avif"}),
     ],
 )
-def test_the_picture_is_the_commands(client, capsysbinary, route, fields):
+def test_the_picture_is_the_commands(client, command, route, fields):
     answer = client.post(f"/api/{route}", files={"file": PHOTO.read_bytes()}, data=fields)
     default = "jpeg" if route == "crop" else "png"
     assert answer.headers["content-type"] == f"image/{fields.get('format', default)}"
-    assert answer.content == command(capsysbinary, route, PHOTO, "-o", "-", *as_options(fields))
+    assert answer.content == command(route, PHOTO, "-o", "-", *as_options(fields))
 
 
 def test_a_field_left_empty_has_its_default(client):
@@ -80,26 +71,26 @@ def test_a_field_left_empty_has_its_default(client):
     assert cutout(set="", method="", refine="", margin="", quality="", background="") == cutout()
 
 
-def test_an_uploaded_background_is_like_the_commands_file(client, capsysbinary):
+def test_an_uploaded_background_is_like_the_commands_file(client, command):
     files = {"file": PHOTO.read_bytes(), "background": OTHER.read_bytes()}
-    expected = command(capsysbinary, "cutout", PHOTO, "-o", "-", "--background", OTHER)
+    expected = command("cutout", PHOTO, "-o", "-", "--background", OTHER)
     assert client.post("/api/cutout", files=files).content == expected
 
 
-def test_refinement_is_the_commands(client, capsysbinary, tmp_path):
+def test_refinement_is_the_commands(client, command, tmp_path):
     popout.detect(PHOTO, "rc").map_image().save(prior := tmp_path / "prior.png")
     files = {"file": PHOTO.read_bytes(), "prior": prior.read_bytes()}
     answer = client.post("/api/refine", files=files, data={"mask": True})
-    assert answer.content == command(capsysbinary, "refine", PHOTO, prior, "-o", "-", "--mask")
+    assert answer.content == command("refine", PHOTO, prior, "-o", "-", "--mask")
 
 
 @pytest.mark.parametrize(
     ("route", "fields"), [("detect", {}), ("cutout", {}), ("crop", {"aspect": ["1:1", "9:16"]})]
 )
-def test_json_holds_the_commands_facts(client, capsysbinary, route, fields):
+def test_json_holds_the_commands_facts(client, command, route, fields):
     files = {"file": PHOTO.read_bytes()}
     facts = client.post(f"/api/{route}", files=files, data=fields, headers=JSON).json()
-    (record,) = json.loads(command(capsysbinary, route, PHOTO, "--json", *as_options(fields)))
+    (record,) = json.loads(command(route, PHOTO, "--json", *as_options(fields)))
     assert record == {"input": str(PHOTO), "status": "done", "outputs": [], "error": None, **facts}
 
 
@@ -153,10 +144,10 @@ def test_a_wrong_field_is_named(client, route, fields, cause):
         ("detect", {"file": b""}, "file: the file is empty"),
         ("detect", {"file": b"words"}, "file: not an image"),
         ("detect", {"file": PHOTO.read_bytes()[:9000]}, "file: image file is truncated"),
-        ("cutout", {"file": png(np.zeros((50, 50), np.uint8))}, "file: no subject found"),
+        ("cutout", {"file": encoded(np.zeros((50, 50), np.uint8))}, "file: no subject found"),
         ("cutout", {"background": b"words"}, "background: not an image"),
         ("refine", {"prior": b"words"}, "prior: not an image"),
-        ("refine", {"prior": png(np.eye(9, 90, dtype=np.uint8))}, "prior: 90x9 has the aspect"),
+        ("refine", {"prior": encoded(np.eye(9, 90, dtype=np.uint8))}, "prior: 90x9 has the aspect"),
     ],
 )
 def test_an_unusable_picture_is_named(client, route, files, cause):
@@ -191,21 +182,21 @@ def test_the_photo_cannot_be_a_path(client):
     assert "file must be an uploaded file" in answer.text
 
 
-def test_learned_models_go_by_their_names(serve, capsysbinary, disc, tmp_path):
+def test_learned_models_go_by_their_names(serve, command, disc, tmp_path):
     photo, mask = disc
     popout.learn([photo, photo[::-1]], [mask, mask[::-1]], descriptor="gist").save(
         model := tmp_path / "discs.popout"
     )
-    (path := tmp_path / "disc.png").write_bytes(png(photo))
-    learned = command(capsysbinary, "detect", path, "-o", "-", "--model", model)
-    with httpx.Client(base_url=serve(model_files=(model,)), trust_env=False) as client:
+    (path := tmp_path / "disc.png").write_bytes(encoded(photo))
+    learned = command("detect", path, "-o", "-", "--model", model)
+    with Client(serve(model_files=(model,))) as client:
 
         def ask(**fields):
-            return client.post("/api/detect", files={"file": png(photo)}, data=fields)
+            return client.post("/api/detect", files={"file": encoded(photo)}, data=fields)
 
         assert [each["name"] for each in client.get("/api/methods").json()["models"]] == ["discs"]
         assert ask(model="discs").content == ask().content == learned
-        assert ask(method="fast").content == command(capsysbinary, "detect", path, "-o", "-")
+        assert ask(method="fast").content == command("detect", path, "-o", "-")
         assert ask(model="discs", method="fast").status_code == 400
         assert ask(model=str(model)).status_code == 400
         model.unlink()
@@ -230,9 +221,9 @@ WORDS = ["ft", "1", "0", "-1", "1e999", "nan", "9:16", "3x3", "5%", "blur=1", "j
 NUMBERS = st.sampled_from(["0", "1", "5", "23", "24", "-3", "0.4", "50%", "100%", "1e308%", "nan"])
 PLACES = st.tuples(NUMBERS, NUMBERS).map(",".join)
 BOXES = st.tuples(PLACES, PLACES).map(",".join)
-SMALL = png(np.eye(24, dtype=np.uint8) * 255)
+SMALL = encoded(np.eye(24, dtype=np.uint8) * 255)
 PICTURES = st.sampled_from(
-    [SMALL, SMALL[:60], b"", *(png(np.zeros(shape, np.uint8)) for shape in [(1, 1, 4), (3, 9)])]
+    [SMALL, SMALL[:60], b"", *(encoded(np.zeros(shape, np.uint8)) for shape in [(1, 1, 4), (3, 9)])]
 )
 
 

@@ -2,7 +2,6 @@ import io
 from pathlib import Path
 from zipfile import ZipFile
 
-import httpx
 import numpy as np
 import pytest
 from PIL import Image
@@ -11,11 +10,8 @@ ASTRONAUT = (Path(__file__).parents[2] / "examples/astronaut.jpg").read_bytes()
 
 
 @pytest.fixture
-def post(address):
-    with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
-        yield lambda route, file, **data: client.post(
-            f"/api/{route}", files={"file": file}, data=data
-        )
+def post(client):
+    return lambda route, file, **data: client.post(f"/api/{route}", files={"file": file}, data=data)
 
 
 def test_a_crop_of_a_jpeg_is_a_jpeg_and_its_loss_is_in_a_header(post):

@@ -1,7 +1,4 @@
 import errno
-import http.client
-import io
-import json
 import logging
 import mimetypes
 import signal
@@ -10,44 +7,23 @@ import sys
 import threading
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
-import httpx
-import numpy as np
 import pytest
-from PIL import Image
 
-from popout.cli import main
 from popout.server import api
 from popout.server.start import listening_socket
-
-FORM = "multipart/form-data; boundary=edge"
-OPENING = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
-
-
-def noise(side, format="png"):
-    buffer = io.BytesIO()
-    pixels = np.random.default_rng(0).integers(0, 256, (side, side), np.uint8)
-    Image.fromarray(pixels).save(buffer, format)
-    return buffer.getvalue()
-
-
-def detect(address, **headers):
-    files = {"file": noise(20)}
-    return httpx.post(f"{address}/api/detect", files=files, headers=headers, trust_env=False)
-
-
-def unfinished_upload(address, start, headers):
-    connection = http.client.HTTPConnection(address.removeprefix("http://"), timeout=20)
-    connection.request("POST", "/api/detect", None, {"Content-Type": FORM, **headers})
-    connection.send(start)
-    return closing(connection)
-
-
-def answer_to(upload):
-    with upload as connection:
-        answer = connection.getresponse()
-        return answer.status, json.load(answer)["detail"]
+from popout.server.workers import Workers
+from tests.server.asking import (
+    CLOSING,
+    FORM,
+    HTTP,
+    OPENING,
+    answer_to,
+    detect,
+    noise,
+    unfinished_upload,
+)
+from tests.waiting import PATIENCE
 
 
 def test_a_declared_size_over_the_limit_is_refused_before_any_upload(address):
@@ -55,7 +31,8 @@ def test_a_declared_size_over_the_limit_is_refused_before_any_upload(address):
     assert answer_to(upload) == (413, "the upload is larger than the limit of 50 megabytes")
 
 
-def test_a_client_that_reads_only_after_sending_gets_the_refusal(serve):
+def test_a_client_that_reads_only_after_sending_gets_the_refusal(serve, monkeypatch):
+    monkeypatch.setattr("popout.server.uploads._LINGER_SECONDS", PATIENCE)
     url, body = f"{serve(max_megabytes=1)}/api/detect", OPENING + bytes(30_000_000)
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with pytest.raises(urllib.error.HTTPError, match="413"):
@@ -82,7 +59,7 @@ def test_the_pixel_limit_holds_for_every_picture(serve):
     address = serve(max_megapixels=0.001)
     for route, field in [("detect", "file"), ("refine", "prior"), ("cutout", "background")]:
         files = {"file": noise(20), field: noise(40, "webp")}
-        answer = httpx.post(f"{address}/api/{route}", files=files, trust_env=False)
+        answer = HTTP.post(f"{address}/api/{route}", files=files)
         assert answer.status_code == 413
         assert answer.json()["detail"].startswith(field)
 
@@ -110,7 +87,7 @@ def test_a_stalled_upload_gives_up_its_place(serve, monkeypatch):
 )
 def test_a_body_that_is_no_form_is_refused(address, kind, body, status):
     headers = {"Content-Type": kind}
-    answer = httpx.post(f"{address}/api/detect", content=body, headers=headers, trust_env=False)
+    answer = HTTP.post(f"{address}/api/detect", content=body, headers=headers)
     assert answer.status_code == status
     assert answer.json()["detail"]
 
@@ -122,7 +99,7 @@ def held(monkeypatch):
 
     def waiting(*arguments):
         started.release()
-        release.wait(20)
+        release.wait(PATIENCE)
         return work(*arguments)
 
     monkeypatch.setattr(api, "_work", waiting)
@@ -134,23 +111,33 @@ def test_a_full_queue_says_when_to_retry_and_recovers(serve, held):
     address, (started, release) = serve(jobs=1, queue=0), held
     with ThreadPoolExecutor() as pool:
         first = pool.submit(detect, address)
-        assert started.acquire(timeout=20)
+        assert started.acquire(timeout=PATIENCE)
         refused = detect(address)
         assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
-        assert httpx.get(f"{address}/health", trust_env=False).status_code == 200
+        assert HTTP.get(f"{address}/health").status_code == 200
         release.set()
         assert first.result().status_code == 200
     assert detect(address).status_code == 200
 
 
-def test_waiting_work_is_dropped_when_its_client_leaves(serve, held):
+def test_waiting_work_is_dropped_when_its_client_leaves(serve, held, monkeypatch):
+    async def noted(*arguments):
+        queued.set()
+        try:
+            return await run(*arguments)
+        finally:
+            ended.set()
+
     address, (started, release) = serve(jobs=1), held
+    queued, ended, run = threading.Event(), threading.Event(), Workers.run
+    body = OPENING + noise(20) + CLOSING
     with ThreadPoolExecutor() as pool:
         pool.submit(detect, address)
-        assert started.acquire(timeout=20)
-        with pytest.raises(httpx.ReadTimeout):
-            httpx.post(f"{address}/api/detect", files={"file": b"x"}, timeout=0.3, trust_env=False)
-        httpx.get(f"{address}/health", trust_env=False)
+        assert started.acquire(timeout=PATIENCE)
+        monkeypatch.setattr(Workers, "run", noted)
+        with unfinished_upload(address, body, {"Content-Length": str(len(body))}):
+            assert queued.wait(PATIENCE)
+        assert ended.wait(PATIENCE)
         release.set()
     assert detect(address).status_code == 200
     assert [started.acquire(blocking=False) for _ in range(2)] == [True, False]
@@ -199,7 +186,7 @@ def test_a_full_temporary_folder_is_the_servers_fault(address, monkeypatch, capl
     monkeypatch.setattr("tempfile.TemporaryFile", full)
     monkeypatch.setattr("popout.server.gate.TemporaryFile", full)
     monkeypatch.setattr(logging.getLogger("uvicorn.error"), "handlers", [caplog.handler])
-    answer = httpx.post(f"{address}/api/detect", files={"file": noise(1200)}, trust_env=False)
+    answer = HTTP.post(f"{address}/api/detect", files={"file": noise(1200)})
     assert answer.status_code == 507
     assert "No space left on device" in caplog.text
     monkeypatch.setattr("popout.server.gate._MOST_BYTES_IN_MEMORY", 0)
@@ -212,7 +199,7 @@ def test_a_full_temporary_folder_is_the_servers_fault(address, monkeypatch, capl
     ids=["files", "text"],
 )
 def test_many_small_parts_cannot_fill_the_memory(address, parts, cause):
-    answer = httpx.post(f"{address}/api/detect", files=parts, trust_env=False)
+    answer = HTTP.post(f"{address}/api/detect", files=parts)
     assert answer.status_code == 400
     assert cause in answer.text
 
@@ -227,7 +214,7 @@ def test_media_types_do_not_depend_on_the_system(serve):
         ("page/base.css", "css"),
         ("swagger/swagger-ui-bundle.js", "javascript"),
     ]:
-        answer = httpx.get(f"{address}/{path}", trust_env=False)
+        answer = HTTP.get(f"{address}/{path}")
         assert answer.headers["content-type"].startswith(f"text/{kind}")
 
 
@@ -255,16 +242,17 @@ def test_the_command_serves_on_loopback_until_interrupted():
         ("--port 0 --max-megabytes nan", "above 0"),
     ],
 )
-def test_a_wrong_start_is_one_line(capsys, options, cause):
-    with listening_socket("127.0.0.1", 0) as taken, pytest.raises(SystemExit) as stop:
-        main(["serve", *options.format(taken=taken.getsockname()[1]).split()])
-    assert stop.value.code in (1, 2)
-    (line,) = capsys.readouterr().err.splitlines()
+def test_a_wrong_start_is_one_line(popout_command, options, cause):
+    with listening_socket("127.0.0.1", 0) as taken:
+        words = options.format(taken=taken.getsockname()[1]).split()
+        status, _, errors = popout_command("serve", *words)
+    assert status in (1, 2)
+    (line,) = errors.splitlines()
     assert cause in line
 
 
 def test_a_format_whose_cost_has_no_bound_is_not_decoded(address):
     files = {"file": noise(20, "jpeg2000")}
-    answer = httpx.post(f"{address}/api/detect", files=files, trust_env=False)
+    answer = HTTP.post(f"{address}/api/detect", files=files)
     assert answer.status_code == 422
     assert "not JPEG, PNG" in answer.json()["detail"]

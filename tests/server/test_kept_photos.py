@@ -4,12 +4,11 @@ import gc
 import io
 import logging
 import threading
-import time
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
-import httpx
 import numpy as np
 import pytest
 from PIL import Image
@@ -19,15 +18,12 @@ from popout.detail.stage import DetailStage
 from popout.networks import sam
 from popout.server.photos import KeptPhoto, held_bytes
 from popout.tasks import Cutout, Task
-from tests.server.page.driving import ASTRONAUT, COFFEE, DISCS, WALL, decoded, encoded, two_discs
+from tests.server.asking import JSON, Client, encoded
+from tests.server.page.driving import ASTRONAUT, COFFEE, DISCS, WALL, decoded, two_discs
+from tests.waiting import PATIENCE, eventually
 
-JSON = {"Accept": "application/json"}
 
-
-class Client(httpx.Client):
-    def __init__(self, address):
-        super().__init__(base_url=f"{address}/api", timeout=60, trust_env=False)
-
+class Editor(Client):
     def send_form(self, route, headers=None, **fields):
         """Bytes go as files."""
         parts = {
@@ -46,7 +42,7 @@ class Client(httpx.Client):
 @pytest.fixture
 def client_of():
     with ExitStack() as clients:
-        yield lambda address: clients.enter_context(Client(address))
+        yield lambda address: clients.enter_context(Editor(f"{address}/api"))
 
 
 @pytest.fixture
@@ -125,12 +121,12 @@ def test_the_download_for_pointing_holds_no_worker(serve, client_of, monkeypatch
 
     def slow(hardware):
         started.set()
-        arrived.wait(20)
+        arrived.wait(PATIENCE)
 
     monkeypatch.setattr("popout.server.api.load_sam", slow)
     with ThreadPoolExecutor() as pool:
         click = pool.submit(client.send_form, "preview", file=DISCS, at="90,120")
-        assert started.wait(20)
+        assert started.wait(PATIENCE)
         assert client.send_form("cutout", file=DISCS, strokes=strokes(0)).status_code == 200
         assert not click.done()
         arrived.set()
@@ -209,17 +205,16 @@ def test_a_photo_that_outgrows_the_cache_keeps_its_analysis_longest(serve, clien
 
 
 def test_an_idle_photo_is_dropped_without_any_request(serve, client_of, monkeypatch):
-    def kept():
-        return {id(each) for each in gc.get_objects() if type(each) is KeptPhoto}
+    def noted(content):
+        kept.append(weakref.ref(photo := KeptPhoto(content)))
+        return photo
 
-    client, before = client_of(serve()), kept()
+    client, kept = client_of(serve()), []
+    monkeypatch.setattr("popout.server.photos.KeptPhoto", noted)
     monkeypatch.setattr("popout.server.photos.IDLE_SECONDS", 0.01)
     token = client.keep(WALL)
-    for _ in range(100):
-        time.sleep(0.05)
-        if kept() <= before:
-            break
-    assert kept() <= before and not client.has(token)
+    eventually(lambda: kept[0]() is None)
+    assert not client.has(token)
 
 
 def test_the_size_of_a_kept_photo_is_the_memory_that_it_holds(sam_weights):

@@ -11,6 +11,8 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 Result = TypeVar("Result")
 
 STALL_SECONDS = 30.0
+IDLE_SECONDS = 30.0
+"""How long a connection may go without a whole request."""
 SLOW_BYTES_PER_SECOND = 64_000
 
 
@@ -47,7 +49,7 @@ class Connection(H11Protocol):
         if self._idle_timer:
             self._idle_timer.cancel()
         if self in self.connections and not self._open_requests:
-            self._idle_timer = self.loop.call_later(STALL_SECONDS, self.transport.abort)
+            self._idle_timer = self.loop.call_later(IDLE_SECONDS, self.transport.abort)
 
     async def hang_up(self) -> None:
         """Drops what is unsent. Closing would keep it until the client has read it."""

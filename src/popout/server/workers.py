@@ -36,7 +36,7 @@ class Workers:
 
     @property
     def busy(self) -> bool:
-        return any(job.running() for job in self._unfinished)
+        return any(job.running() for job in self._unfinished.copy())
 
     @asynccontextmanager
     async def place(self, pace: Pace) -> AsyncIterator[None]:

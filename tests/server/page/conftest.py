@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.frontends.browser import chromium
 from tests.server.page.driving import require_program
+from tests.waiting import PATIENCE
 
-expect.set_options(timeout=60_000)  # A method's first photo may have to compile its loops.
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +39,7 @@ def visit(browser, address, serve):
 
         page = browser.new_page(**options)
         visits.append(page)
+        page.context.set_default_timeout(1000 * PATIENCE)
         page.on("request", check_request)
         page.on("console", check_message)
         page.on("pageerror", faults.append)
@@ -54,7 +55,7 @@ def visit(browser, address, serve):
 
 
 @pytest.fixture
-def api(address):
+def api(client):
     """What a single request with the whole photo gives."""
 
     def api(route, photo, files=(), **fields):
@@ -62,5 +63,4 @@ def api(address):
         answer = client.post(f"/api/{route}", files=files, data=fields)
         return answer.raise_for_status().content
 
-    with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
-        yield api
+    return api

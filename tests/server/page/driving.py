@@ -14,6 +14,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.frontends.browser import settled, spot
+from tests.server.asking import encoded
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 COFFEE, ASTRONAUT = EXAMPLES / "coffee.jpg", EXAMPLES / "astronaut.jpg"
@@ -23,6 +24,14 @@ RED, BLUE, GROUND = (90, 120), (240, 110), (160, 30)
 ON_RED, ON_BLUE = (90, 145), (240, 132)
 """Others to click, since a pin hides what is under it."""
 
+SAVED = """async () => {
+    // Until its work is saved, the page asks before it is left.
+    for (const start = Date.now(); Date.now() < start + 120_000; ) {
+        if (dispatchEvent(new Event("beforeunload", { cancelable: true }))) return;
+        await new Promise(requestAnimationFrame);
+    }
+    throw new Error("the work is never saved");
+}"""
 _PIXELS = """async (image) => {
     await image.decode();
     const [width, height] = [image.naturalWidth, image.naturalHeight];
@@ -42,12 +51,6 @@ _OVERLAY = """async (overlay) => {
 def require_program(name):
     if not shutil.which(name):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {name} on PATH")
-
-
-def encoded(array, format="png", **options):
-    buffer = io.BytesIO()
-    Image.fromarray(array).save(buffer, format, **options)
-    return buffer.getvalue()
 
 
 def decoded(content):
@@ -99,6 +102,16 @@ def drag(page, start, end):
     page.mouse.move(*spot(page, *end), steps=3)
     page.mouse.up()
     settled(page)
+
+
+def reload(page):
+    page.evaluate(SAVED)
+    page.reload()
+
+
+def outlast(page, milliseconds):
+    """Waits on the page's own clock, so that its shorter timers have run, however busy it is."""
+    page.evaluate(f"new Promise((resume) => setTimeout(resume, {milliseconds}))")
 
 
 def shown(page, selector):

@@ -3,10 +3,10 @@
 import json
 import socket
 import subprocess
-import time
 from contextlib import contextmanager
 
 from benchmarks.frontends.browser import SETTLED
+from tests.waiting import PATIENCE, eventually
 
 # With no names to look up, it can reach only the address that a test gives it.
 _PREFERENCES = {
@@ -21,11 +21,8 @@ _PREFERENCES = {
 
 
 def waited_for(path):
-    for _ in range(1200):
-        if path.exists() and path.stat().st_size:
-            return path
-        time.sleep(0.05)
-    raise TimeoutError(path)
+    eventually(lambda: path.exists() and path.stat().st_size)
+    return path
 
 
 @contextmanager
@@ -39,7 +36,7 @@ def firefox(folder):
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
             port = int(waited_for(profile / "MarionetteActivePort").read_text())
-            with socket.create_connection(("127.0.0.1", port), 90) as connection:
+            with socket.create_connection(("127.0.0.1", port), 2 * PATIENCE) as connection:
                 yield Firefox(connection.makefile("rwb"))
         finally:
             process.terminate()
@@ -49,7 +46,7 @@ class Firefox:
     def __init__(self, stream):
         self._stream = stream
         self._receive()
-        self.send("NewSession", timeouts={"implicit": 60_000, "script": 80_000})
+        self.send("NewSession", timeouts={"implicit": 1000 * PATIENCE, "script": None})
 
     def _receive(self):
         length = b"".join(iter(lambda: self._stream.read(1) or b":", b":"))

@@ -1,6 +1,8 @@
 """Many photos: taking them in, reviewing them, keeping the work, and downloading it all."""
 
 import io
+import socket
+import sys
 import zipfile
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from playwright.sync_api import expect
 
 import popout
 from benchmarks.frontends.browser import settled
+from tests.server.asking import encoded
 from tests.server.conftest import running
 from tests.server.page.driving import (
     BLUE,
@@ -24,10 +27,10 @@ from tests.server.page.driving import (
     click,
     decoded,
     downloaded,
-    encoded,
     holds,
     open_photo,
     pick,
+    reload,
     shown,
     two_discs,
     unzipped,
@@ -74,10 +77,10 @@ def test_a_dropped_folder_gives_its_photos(visit, tmp_path):
 
 
 def test_photos_to_check_are_marked_counted_and_stepped_through(visit, monkeypatch):
-    (_, unsure), (limit, sure) = sorted(
+    (low, unsure), (high, sure) = sorted(
         (popout.detect(each).confidence, each) for each in (DISCS, COFFEE.read_bytes())
     )
-    monkeypatch.setattr("popout.server.preview.DOUBTFUL_BELOW", limit - 1e-4)
+    monkeypatch.setattr("popout.server.preview.DOUBTFUL_BELOW", (low + high) / 2)
     page = visit(failing_requests=True)
     contents = (sure, unsure, sure, WALL, b"words")
     files = [f"PXL_20260314_0935{number}.jpg" for number in range(12340, 12345)]
@@ -112,7 +115,7 @@ def test_a_double_click_removes_one_photo_and_undo_brings_it_back(visit):
     expect(names(page)).to_have_text(["a.png", "b.png", "c.png"])
     settled(page)
     assert holds(page, GROUND) == [True]
-    page.reload()
+    reload(page)
     expect(standings(page)).to_have_text(["No subject", "Fixed", "No subject"])
 
 
@@ -150,7 +153,7 @@ def test_work_survives_a_reload_until_it_is_cleared(visit):
     page.get_by_label("Other shape").fill("3:2")
     before = unzipped(downloaded(page, "Download all")[1])
 
-    page.reload()
+    reload(page)
     expect(standings(page)).to_have_text(["No subject", "Fixed"])
     expect(page.locator("#name")).to_have_text("discs.png")
     assert unzipped(downloaded(page, "Download all")[1]) == before
@@ -161,7 +164,7 @@ def test_work_survives_a_reload_until_it_is_cleared(visit):
     page.once("dialog", lambda dialog: dialog.accept())
     button(page, "Clear all").click()
     expect(button(page, "Choose photos")).to_be_focused()
-    page.reload()
+    reload(page)
     choose(page, ("new.png", WALL))
     expect(names(page)).to_have_text(["new.png"])
     expect(page.get_by_label("Transparent")).to_be_checked()
@@ -179,8 +182,18 @@ def test_a_browser_that_cannot_save_says_so_and_asks_before_leaving(visit):
     assert asked.value.type == "beforeunload"
 
 
-def test_work_goes_on_after_the_server_is_restarted(visit, api):
-    with running() as address:
+@pytest.fixture
+def port():
+    """One that no other process is given while the test's server is down."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a port that two sockets can hold")
+def test_work_goes_on_after_the_server_is_restarted(port, visit, api):
+    with running(port) as address:
         page = visit(f"{address}/", failing_requests=True)
         choose(page, ("a.png", DISCS))
         pick(page, "Cut-out")
@@ -194,7 +207,7 @@ def test_work_goes_on_after_the_server_is_restarted(visit, api):
 
     with page.expect_download() as download:
         button(page, "Download all").click()
-        with running(port=int(address.rpartition(":")[2])):
+        with running(port):
             files = unzipped(download.value.path().read_bytes())
             expect(standings(page)).to_have_text(["Ready", "Ready"])
             expect(page.locator("#outage p")).to_be_empty()

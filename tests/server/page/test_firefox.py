@@ -8,6 +8,7 @@ from tests.server.page.driving import (
     GROUND,
     ON_BLUE,
     RED,
+    SAVED,
     decoded,
     require_program,
     unzipped,
@@ -29,6 +30,7 @@ def test_a_photo_is_fixed_kept_and_downloaded(address, api, sam_weights, tmp_pat
         page.click("[value=crops]")
         page.drag(320, (200, 120), (10, 120))
 
+        page.evaluate(SAVED)
         photo.unlink()
         page.send("Refresh")
         page.element("#verdict[data-standing=fixed]")

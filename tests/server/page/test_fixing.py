@@ -6,6 +6,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.frontends.browser import settled, spot
+from tests.server.asking import encoded
 from tests.server.page.driving import (
     BLUE,
     DISCS,
@@ -20,20 +21,25 @@ from tests.server.page.driving import (
     decoded,
     downloaded,
     drag,
-    encoded,
     holds,
     open_photo,
+    outlast,
     pick,
     selected,
     shown,
     two_discs,
     unzipped,
 )
+from tests.waiting import eventually
 
 NOTE_MASKS = """
     const decode = createImageBitmap;
     window.widths = [];
-    createImageBitmap = (blob) => decode(blob).then((mask) => (widths.push(mask.width), mask));
+    createImageBitmap = (blob) => {
+        const mask = decode(blob);
+        widths.push(mask.then(({ width }) => width));
+        return mask;
+    };
 """
 
 
@@ -88,7 +94,7 @@ def test_clicks_choose_add_and_remove_and_the_download_is_what_was_shown(page, a
 def test_a_click_is_answered_by_a_small_draft_and_zoom_brings_the_full_size(visit, sam_weights):
     def masks():
         settled(page)
-        return page.evaluate("widths.splice(0)")
+        return page.evaluate("Promise.all(widths.splice(0))")
 
     page = visit(before=lambda page: page.add_init_script(NOTE_MASKS))
     wide = np.array(Image.fromarray(two_discs()[70:170]).resize((2400, 750)))
@@ -139,8 +145,8 @@ def test_clicks_go_on_while_edges_are_made_and_ask_for_no_more_of_them(page, sam
         page.mouse.click(*spot(page, *point))
         expect(page.locator("#activity")).to_have_text("Finishing the edges…")
         expect(page.locator("#verdict")).to_have_text("Fixed by you.")
-        page.wait_for_timeout(300)  # Longer than the pause that edges wait for.
-        assert any(held and holds(page, RED, BLUE) == expected for _ in range(200))
+        eventually(lambda expected=expected: holds(page, RED, BLUE) == expected and held)
+        outlast(page, 300)  # Longer than the pause that edges wait for.
     assert len(held) == 1
 
 
@@ -191,6 +197,8 @@ def test_the_keyboard_alone_does_the_whole_job(visit, sam_weights):
         tab_to(button(page, "Choose photos"))
         page.keyboard.press("Enter")
     chooser.value.set_files([{"name": name, "mimeType": "", "buffer": DISCS} for name in "ab"])
+    expect(page.locator("#name")).to_have_text("a")
+    settled(page)
     tab_to(page.locator("#list :checked"))
     press("ArrowDown")
     expect(page.locator("#name")).to_have_text("b")

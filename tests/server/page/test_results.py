@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import popout
 from benchmarks.frontends.browser import settled
 from popout.detectors import method_names
+from tests.server.asking import encoded
 from tests.server.page.driving import (
     COFFEE,
     DISCS,
@@ -18,13 +19,14 @@ from tests.server.page.driving import (
     decoded,
     downloaded,
     drag,
-    encoded,
     open_photo,
+    outlast,
     pick,
     selected,
     shown,
     two_discs,
 )
+from tests.waiting import PATIENCE
 
 COUNT_OBJECT_URLS = """
     window.liveUrls = new Set();
@@ -287,6 +289,7 @@ def test_works_behind_a_path_prefix(visit, address):
 
 def test_the_docs_form_sends_each_repeated_value_apart(browser, address):
     with browser.new_page() as page:
+        page.set_default_timeout(1000 * PATIENCE)
         page.goto(f"{address}/docs")
         page.get_by_text("/api/crop").click()
         page.get_by_role("button", name="Try it out").click()
@@ -300,7 +303,7 @@ def test_the_docs_form_sends_each_repeated_value_apart(browser, address):
         page.locator(
             "select.content-type:has(option[value='application/json'])"
         ).first.select_option("application/json")
-        page.wait_for_timeout(500)  # Its fields hand on their text after a pause in typing.
+        outlast(page, 500)  # Its fields hand on their text after a pause in typing.
         with page.expect_response("**/api/crop") as answer:
             page.get_by_role("button", name="Execute").click()
         assert [crop["aspect"] for crop in answer.value.json()["crops"]] == ["1:1", "9:16"]
