@@ -3,7 +3,6 @@
 import json
 import signal
 import socket
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from distributed import Client
 from benchmarks.frontends.loopback import LoopbackCluster
 from popout.cli.terminal import Bars
 from tests.films import animation, endless_gif, rolling, video
+from tests.waiting import PATIENCE, eventually
 
 # In every worker, each load of a pipeline is noted. A photo named "poison" kills the worker, and
 # one named "mishap" does so once. One named "held" waits while a file ".hold" lies beside it.
@@ -47,14 +47,6 @@ def dask_setup(worker):
 """
 
 
-def eventually(condition):
-    """Whether it comes true. The limit only keeps a failure from hanging."""
-    deadline = time.monotonic() + 120
-    while not (met := condition()) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return met
-
-
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
@@ -74,7 +66,7 @@ def cluster(home, s3):
 
 @pytest.fixture
 def on_cluster(cluster):
-    cluster.client.wait_for_workers(2, timeout=120)
+    cluster.client.wait_for_workers(2, timeout=PATIENCE)
     return f"--method ft --scheduler {cluster.address}"
 
 
@@ -138,10 +130,10 @@ def test_a_worker_drops_a_clip_whose_client_has_left(started, cluster, on_cluste
         return any(cluster.client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
 
     with started(f"detect long.gif -o b.png {on_cluster}") as process:
-        assert eventually(lambda: "long.gif" in str(cluster.client.get_events()))
+        eventually(lambda: "long.gif" in str(cluster.client.get_events()))
         process.send_signal(signal.SIGINT)
-        process.communicate(timeout=120)
-    assert eventually(lambda: not busy())
+        process.communicate(timeout=PATIENCE)
+    eventually(lambda: not busy())
     assert not Path("b.png").exists()
 
 
@@ -225,11 +217,11 @@ def test_ctrl_c_leaves_nothing_on_the_scheduler(popout, hold, started, cluster, 
         return cluster.client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
 
     with started(f"detect in -o out --json {on_cluster}") as process:
-        reached = eventually(hold.with_name(".reached").exists)
+        eventually(hold.with_name(".reached").exists)
         process.send_signal(signal.SIGINT)
-        errors = process.communicate(timeout=120)[1]
-    assert (reached, process.returncode, b"Traceback" in errors) == (True, 130, False), errors
-    assert eventually(lambda: not tasks())
+        errors = process.communicate(timeout=PATIENCE)[1]
+    assert (process.returncode, b"Traceback" in errors) == (130, False), errors
+    eventually(lambda: not tasks())
     hold.unlink()
     outcome = popout(f"detect in -o out --json {on_cluster}")
     assert (outcome.status, outcome.statuses[0], outcome.statuses[-1]) == (0, "skipped", "done")
@@ -260,10 +252,11 @@ def test_waiting_for_workers_and_losing_the_scheduler(hold, started, home, tmp_p
     ):
         assert b"Waiting for workers" in process.stderr.readline()
         cluster.add_worker("--no-nanny", "--preload", str(home / "preload.py"))
-        reached = eventually(hold.with_name(".reached").exists)
+        eventually(hold.with_name(".reached").exists)
         cluster.scheduler.kill()
         output, errors = process.stdout.read(), process.stderr.read().decode()
-    assert (reached, process.returncode) == (True, 1)
+        process.wait(PATIENCE)
+    assert process.returncode == 1
     assert 0 < len(json.loads(output)) <= 60
     assert "Traceback" not in errors
     assert "the scheduler was lost" in errors.splitlines()[-1]
