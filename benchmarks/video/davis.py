@@ -12,7 +12,8 @@ import popout
 from benchmarks.markdown import print_table
 from benchmarks.runs import decoded, positive
 from popout.arrays import BoolArray, UInt8Array
-from popout.tracking import Tracker
+from popout.outputs.window import WindowChoice
+from popout.tracking import tracked
 from popout.tracking.reframing import Reframer
 
 FRAMES_PER_SECOND = 24
@@ -71,7 +72,7 @@ def print_scores(
 
 
 def reframed(frames: Iterable[UInt8Array], aspect: str) -> list[popout.Box]:
-    tracker, reframer = Tracker(popout.Pipeline(threads=1), rough=True), Reframer()
-    for index, frame in enumerate(frames):
-        reframer.add(tracker(frame), index / FRAMES_PER_SECOND, tracker.shot)
-    return reframer.boxes(aspect)
+    reframer, subjects = Reframer(), tracked(frames, popout.Pipeline(threads=1), rough=True)
+    for index, (subject, shot) in enumerate(subjects):
+        reframer.add(subject, index / FRAMES_PER_SECOND, shot)
+    return reframer.boxes(WindowChoice(aspect))

@@ -207,8 +207,8 @@ def track(
 ) -> Iterator[Subject]:
     """Find the subject of each frame of a clip, steadily from one frame to the next.
 
-    Frames are read as they are needed, and memory does not grow with their number. At a cut
-    between shots it starts afresh, with whatever the method finds there.
+    It reads four frames ahead of the one that it gives, and memory does not grow with their
+    number. At a cut between shots it starts afresh, with whatever the method finds there.
 
     Parameters
     ----------
@@ -250,7 +250,7 @@ def track(
     """
     # Imported here, since a photo need not wait for it.
     from popout.tracking.frames import frames_of
-    from popout.tracking.tracker import Tracker
+    from popout.tracking.tracker import tracked
 
     pipeline = Pipeline(
         method,
@@ -278,4 +278,4 @@ def track(
         picture = first.photo.pixels().image()
         return from_mask(picture, mask, threads=threads, max_megapixels=max_megapixels)
 
-    return map(Tracker(pipeline, choose), frames_of(frames, max_megapixels))
+    return (each.subject for each in tracked(frames_of(frames, max_megapixels), pipeline, choose))

@@ -179,7 +179,7 @@ def test_what_cannot_work_is_refused_before_any_frame(
 ):
     Path("mine").mkdir()
     Path("mine/a.webm").write_bytes(b"the user's own")
-    monkeypatch.setattr("popout.tasks.footage.Tracker", None)
+    monkeypatch.setattr("popout.tasks.footage.tracked", None)
     outcome = popout(line)
     assert (outcome.status > 0, message in outcome.errors) == (True, True)
     assert not [*Path().glob("b.*")]

@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 
 from popout.outputs.faces import Face, FaceFinder, Faces
 from popout.outputs.geometry import Box, holds
+from popout.outputs.window import WindowChoice
 from popout.tracking.camera import Zone, _solve_banded, camera_path
 from popout.tracking.reframing import Reframer
 from tests.subjects import with_map
 
 WIDTH, HEIGHT = 320, 180
+VERTICAL = WindowChoice("9:16")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,14 +53,14 @@ def lefts(windows):
 
 def test_the_window_is_still_while_a_restless_subject_stays_in_it():
     boxes = [standing_at(x) for x in np.random.default_rng(0).normal(120, 5, 60)]
-    (window,) = set(reframer_of(boxes).boxes("9:16"))
+    (window,) = set(reframer_of(boxes).boxes(VERTICAL))
     assert window.size == (101, 180)
     assert all(holds(window, box) for box in boxes)
 
 
 def test_it_holds_pans_smoothly_and_holds_again():
     boxes = [standing_at(x) for x in np.interp(np.arange(168), (48, 120), (50, 270))]
-    windows = reframer_of(boxes, rate=24).boxes("9:16")
+    windows = reframer_of(boxes, rate=24).boxes(VERTICAL)
     steps = np.diff(lefts(windows))
     assert all(map(holds, windows, boxes))
     assert not steps[:24].any()
@@ -68,37 +70,35 @@ def test_it_holds_pans_smoothly_and_holds_again():
 
 
 def test_the_path_depends_on_time_and_not_on_the_frame_rate():
-    slow, quick = (
-        lefts(
-            reframer_of([standing_at(x) for x in np.linspace(50, 270, 3 * rate + 1)], rate).boxes(1)
-        )
-        for rate in (10, 50)
-    )
-    assert np.abs(slow - quick[::5]).max() <= 3
+    def path(rate):
+        boxes = [standing_at(x) for x in np.linspace(50, 270, 3 * rate + 1)]
+        return lefts(reframer_of(boxes, rate).boxes(WindowChoice("1:1")))
+
+    assert np.abs(path(10) - path(50)[::5]).max() <= 3
 
 
 def test_it_jumps_at_a_cut_and_nowhere_else():
     boxes = [standing_at(50)] * 18 + [standing_at(270)] * 18
-    assert np.flatnonzero(np.diff(lefts(reframer_of(boxes, cuts=[18]).boxes("9:16")))) == [17]
-    assert np.abs(np.diff(lefts(reframer_of(boxes).boxes("9:16")))).max() < WIDTH / 6
+    assert np.flatnonzero(np.diff(lefts(reframer_of(boxes, cuts=[18]).boxes(VERTICAL)))) == [17]
+    assert np.abs(np.diff(lefts(reframer_of(boxes).boxes(VERTICAL)))).max() < WIDTH / 6
 
 
 @pytest.mark.parametrize("lapse", [None, standing_at(280)])
 def test_a_brief_lapse_of_the_subject_moves_nothing(lapse):
     boxes = [standing_at(60)] * 20 + [lapse] * 2 + [standing_at(60)] * 20
-    assert len(set(reframer_of(boxes).boxes("9:16"))) == 1
+    assert len(set(reframer_of(boxes).boxes(VERTICAL))) == 1
 
 
 def test_a_face_is_kept_rather_than_the_most_area():
     faces = [Box(left, 30, left + 30, 60) for left in range(30, 210, 4)]
-    windows = reframer_of([Box(20, 20, 300, 180)] * len(faces), faces=faces).boxes("9:16")
+    windows = reframer_of([Box(20, 20, 300, 180)] * len(faces), faces=faces).boxes(VERTICAL)
     assert all(map(holds, windows, faces))
 
 
 @pytest.mark.parametrize("options", [{"tight": True}, {"aspect": "1:1", "tight": True}])
 def test_a_shot_has_one_size_and_a_clip_one_shape(options):
     boxes = [standing_at(150, half) for half in [*range(10, 22), *[40] * 6]]
-    windows = reframer_of(boxes, cuts=[12]).boxes(**options)
+    windows = reframer_of(boxes, cuts=[12]).boxes(WindowChoice(**options))
     (first,), (second,) = ({one.size for one in shot} for shot in (windows[:12], windows[12:]))
     assert first < second
     assert first[0] / first[1] == pytest.approx(second[0] / second[1], rel=0.03)
@@ -106,19 +106,21 @@ def test_a_shot_has_one_size_and_a_clip_one_shape(options):
 
 
 def test_padding_takes_in_a_wide_subject():
-    (window,) = set(reframer_of([Box(60, 60, 260, 120)] * 6).boxes("9:16", pad=True))
+    (window,) = set(reframer_of([Box(60, 60, 260, 120)] * 6).boxes(WindowChoice("9:16", pad=True)))
     assert holds(window, Box(60, 0, 260, HEIGHT))
 
 
 def test_a_portrait_keeps_its_size_while_the_face_is_missed():
     face = Box(140, 50, 160, 70)
-    windows = reframer_of([standing_at(150)] * 18, faces=[face] * 6 + [None] * 12).boxes(head=True)
+    windows = reframer_of([standing_at(150)] * 18, faces=[face] * 6 + [None] * 12).boxes(
+        WindowChoice(head=True)
+    )
     assert set(windows) == {subject_in(standing_at(150), face).crop_box(head=True)}
 
 
 def test_with_no_subject_it_is_centred_and_with_no_frames_empty():
-    assert set(reframer_of([None] * 3).boxes("1:1")) == {Box(70, 0, 250, 180)}
-    assert Reframer().boxes(tight=True) == []
+    assert set(reframer_of([None] * 3).boxes(WindowChoice("1:1"))) == {Box(70, 0, 250, 180)}
+    assert Reframer().boxes(WindowChoice(tight=True)) == []
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.floats(-50, 400)), min_size=1, max_size=12))

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import popout
-from popout.tracking import Tracker
+from popout.tracking import tracked
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RED, BLUE, GREEN = (210, 50, 40), (40, 70, 215), (70, 125, 80)
@@ -126,11 +126,11 @@ def test_a_still_body_stays_while_its_head_moves(studio):
 def test_alpha_flickers_less_than_that_of_single_frames(studio):
     photo = example("coffee", (240, 160))
     frames = [studio.shot(photo) for _ in range(6)]
-    alone, tracked = (
+    alone, steadied = (
         np.abs(np.diff([one.alpha() for one in subjects][2:], axis=0)).mean()
         for subjects in (map(popout.Pipeline(threads=1), frames), track(frames))
     )
-    assert tracked < alone / 2
+    assert steadied < alone / 2
 
 
 def test_alpha_leaves_no_trail(studio):
@@ -139,9 +139,8 @@ def test_alpha_leaves_no_trail(studio):
         assert np.abs(subject.alpha() - true).sum() < 0.08 * true.sum()
 
 
-def shots_of(frames, choose=None):
-    tracker = Tracker(popout.Pipeline(threads=1), choose, rough=True)
-    return [(tracker(frame), tracker.shot)[1] for frame in frames]
+def shots_of(frames):
+    return [shot for _, shot in tracked(frames, popout.Pipeline(threads=1), rough=True)]
 
 
 def test_it_starts_afresh_at_a_cut(studio):

@@ -21,12 +21,12 @@ class WindowChoice:
 
     def __init__(
         self,
-        aspect: Aspect | None,
-        tight: bool,
-        margin: Margin,
-        favour_top: bool,
-        head: bool,
-        pad: bool,
+        aspect: Aspect | None = None,
+        tight: bool = False,
+        margin: Margin = TIGHT_MARGIN,
+        favour_top: bool = True,
+        head: bool = False,
+        pad: bool = False,
     ) -> None:
         if aspect is None and not (tight or head):
             raise SettingError("a crop needs an aspect, a size, to be tight, or a head")

@@ -162,7 +162,7 @@ class Crop(Task):
         """Each crop's box in every frame, and its aspect."""
         from popout.tracking.reframing import Reframer
 
-        reframer, framing, count, lacks_face = Reframer(), self._framing(), 0, self.head
+        reframer, count, lacks_face = Reframer(), 0, self.head
         for frame, subject in footage.subjects(rough=True):
             reframer.add(subject, frame.time, footage.shot)
             if lacks_face and count % _FRAMES_BETWEEN_FACES == 0:
@@ -170,7 +170,9 @@ class Crop(Task):
             count += 1
         footage.warnings += [_NO_FACE] * lacks_face
         if self.window is None:
-            paths = [(reframer.boxes(each, **framing), each) for each in self._shapes().values()]
+            paths = [
+                *zip(map(reframer.boxes, self._choices()), self._shapes().values(), strict=True)
+            ]
         else:
             paths = [([box] * count, aspect) for box, aspect in self._windows(footage.first)]
         footage.own_facts["crops"] = [

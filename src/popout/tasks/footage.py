@@ -1,6 +1,7 @@
 """A task's work on an animation or a video."""
 
 import statistics
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from tempfile import TemporaryFile
@@ -18,7 +19,7 @@ from popout.pipeline import Pipeline
 from popout.progress import OnFrame, unwatched
 from popout.result import Subject
 from popout.tasks.base import Facts, Task
-from popout.tracking import Tracker
+from popout.tracking import tracked
 
 Scratch = Callable[[], AbstractContextManager[BinaryIO]]
 """Gives a temporary file."""
@@ -67,20 +68,27 @@ class Footage:
     def subjects(self, *, rough: bool = False) -> Iterator[tuple[Frame, Subject]]:
         """The pass that follows the subject. `rough` is quicker, and enough to place a window."""
         pipeline = cast(Pipeline, self._task.pipeline.load(self._threads))
-        tracker = Tracker(pipeline, self._chosen, rough=rough)
+        ahead: deque[Frame] = deque()
+
+        def pictures() -> Iterator[Source]:
+            for frame in self.frames("following", rough=rough):
+                ahead.append(frame)
+                yield frame.pixels
+
         next_confidence = 0.0
-        for number, frame in enumerate(self.frames("following", rough=rough)):
-            subject = tracker(frame.pixels)
+        subjects = tracked(pictures(), pipeline, self._chosen, rough=rough)
+        for number, (subject, shot) in enumerate(subjects):
+            frame = ahead.popleft()
             if not number:
                 self.first = subject
-            if tracker.shot != self.shot:
+            if shot != self.shot:
                 self._cuts.append(number)
             if self._duration >= next_confidence and subject.found:
                 self._confidences.append(self._task.confidence(subject))
                 self.found = True
                 next_confidence = self._duration + _SECONDS_BETWEEN_CONFIDENCES
             self._times.append(round(frame.time, 6))
-            self._duration, self.shot = self._duration + frame.duration, tracker.shot
+            self._duration, self.shot = self._duration + frame.duration, shot
             yield frame, subject
 
     def _chosen(self, subject: Subject) -> Subject:

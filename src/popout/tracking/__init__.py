@@ -1,5 +1,5 @@
 """Following a subject through the frames of a clip, and moving a crop's window with it."""
 
-from popout.tracking.tracker import Tracker
+from popout.tracking.tracker import tracked
 
-__all__ = ["Tracker"]
+__all__ = ["tracked"]

@@ -57,10 +57,16 @@ def mismatch(before: UInt8Array, sources: FloatArray, now: UInt8Array, side: int
 
 
 class Flow:
-    """Where each pixel of a scene was in the one before, by DIS (Kroeger et al. 2016)."""
+    """Where each pixel of a picture was in the one before."""
 
-    def __init__(self, before: Scene, now: Scene, rough: bool) -> None:
-        self._before, self._now = before.rgb, now.rgb
+    def __init__(self, before: UInt8Array, now: UInt8Array, offsets: FloatArray) -> None:
+        self._before, self._now, self.offsets = before, now, offsets
+        self._whole = Box(0, 0, *offsets.shape[1::-1])
+        self.sources = _places(self._whole) + offsets
+
+    @classmethod
+    def between(cls, before: Scene, now: Scene, rough: bool) -> "Flow":
+        """By DIS (Kroeger et al. 2016)."""
         size = (max(now.size[0], _LEAST_SIDE), max(now.size[1], _LEAST_SIDE))
         search = cv2.DISOpticalFlow.create(
             cv2.DISOPTICAL_FLOW_PRESET_FAST if rough else cv2.DISOPTICAL_FLOW_PRESET_MEDIUM
@@ -68,15 +74,20 @@ class Flow:
         offsets = search.calc(resized(now.grey(), size), resized(before.grey(), size), None)  # type: ignore[call-overload]
         if size != now.size:
             offsets = resized(offsets, now.size) * np.divide(now.size, size, dtype=np.float32)
-        self.offsets: FloatArray = offsets
-        self.sources = sources_in(offsets, Box(0, 0, *now.size), now.size)
+        return cls(before.rgb, now.rgb, offsets)
+
+    def reversed(self) -> "Flow":
+        """By two steps towards the fixed point, in a tenth of the time of another search."""
+        roughly = self.sources - 2 * self.offsets
+        return Flow(self._now, self._before, -sampled(self.offsets, roughly))
 
     def carried(self, earlier: Picture) -> Picture:
         return sampled(earlier, self.sources)
 
-    def reliability(self, box: Box) -> FloatArray:
+    def reliability(self, box: Box | None = None) -> FloatArray:
         """From 0 to 1. It is low where something has just come into view."""
-        levels = mismatch(self._before, self.sources[box.window], self._now[box.window], 5)
+        window = (box or self._whole).window
+        levels = mismatch(self._before, self.sources[window], self._now[window], 5)
         return np.exp(levels * np.float32(-1 / _MISMATCH))
 
 

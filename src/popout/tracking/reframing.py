@@ -11,8 +11,8 @@ from popout.features.maps import resized
 from popout.io.limits import Size
 from popout.outputs.faces import Faces
 from popout.outputs.framing import Layout
-from popout.outputs.geometry import Aspect, Box, Margin, holds
-from popout.outputs.window import TIGHT_MARGIN, WindowChoice
+from popout.outputs.geometry import Box, holds
+from popout.outputs.window import WindowChoice
 from popout.result import Subject
 from popout.tracking.camera import Series, Zone, camera_path
 
@@ -98,39 +98,29 @@ class Reframer:
             self._shots[-1].looks.append(_Look.at(self._unseen, self._clock))
         self._unseen = None
 
-    def boxes(
-        self,
-        aspect: Aspect | None = None,
-        *,
-        tight: bool = False,
-        margin: Margin = TIGHT_MARGIN,
-        favour_top: bool = True,
-        head: bool = False,
-        pad: bool = False,
-    ) -> list[Box]:
-        """A window for each frame, with the options of `Subject.crop_box`.
+    def boxes(self, choice: WindowChoice) -> list[Box]:
+        """A window for each frame.
 
         All have one shape. With `tight`, `head` or `pad`, their size may change at a cut.
         """
         self._look()
-        choice = WindowChoice(aspect, tight, margin, favour_top, head, pad)
         plans = []
         for shot in self._shots:
             # A face that is missed or turned away is no reason to pull back from a portrait. While
             # the subject is out of sight, the window goes to where it will be next.
             looks = (
-                [look for look in shot.looks if head and look.faces.own]
+                [look for look in shot.looks if choice.head and look.faces.own]
                 or [look for look in shot.looks if not look.is_empty]
                 or shot.looks[:1]
             )
             plans.append((shot, looks, [look.window(choice, self._frame) for look in looks]))
         sizes = [_ample_size(windows) for _, _, windows in plans]
-        if aspect is None and tight and sizes:
+        if choice.ratio is None and not choice.head and sizes:
             sizes = _of_one_shape(sizes)
         return [
             box
             for plan, size in zip(plans, sizes, strict=True)
-            for box in self._followed(*plan, size, head)
+            for box in self._followed(*plan, size, choice.head)
         ]
 
     def _followed(
