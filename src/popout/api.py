@@ -164,7 +164,7 @@ def from_mask(
     threads : int, optional
         What the photo may use. By default every core.
     max_megapixels : float
-        A larger photo is refused from its header.
+        A larger photo or mask is refused from its header.
 
     Returns
     -------

@@ -1,5 +1,6 @@
 """`--at`, `--masks` and their kin."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -113,6 +114,24 @@ def test_masks_are_never_overwritten(popout, photos, save, disc, contents, line)
     before = contents()
     assert popout(f"cutout a.jpg {line} --force").status
     assert contents() == before
+
+
+@pytest.mark.parametrize(
+    "option", ["--masks big.png", "--strokes big.png", "--masks frame.json", "--masks runs.json"]
+)
+def test_the_limit_of_pixels_holds_for_masks_and_strokes(popout, photos, save, disc, option):
+    photos("a.jpg")
+    save(disc[1].repeat(2, 0).repeat(2, 1), "big.png")
+    for name, (width, height) in {"frame": (320, 240), "runs": (160, 120)}.items():
+        runs = {"size": [240, 320], "counts": [38_400, 38_400]}
+        labels = {
+            "images": [{"id": 1, "file_name": "a.jpg", "width": width, "height": height}],
+            "annotations": [{"image_id": 1, "category_id": 1, "segmentation": runs}],
+        }
+        Path(f"{name}.json").write_text(json.dumps(labels))
+    line = f"detect a.jpg -o out.png {option} --max-megapixels"
+    assert "320x240 is larger than the limit of 0.05 megapixels" in popout(f"{line} 0.05").errors
+    assert popout(f"{line} 0.08").status == 0
 
 
 def test_classes_and_strokes(popout, photos, save, disc):

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from pycocotools import mask as coco_masks
 
 import popout
-from popout import InputError
+from popout import InputError, TooLargeError
 from popout.io.masks import mask_of
 from popout.io.pairing import pair
 from popout.io.photo import Photo
@@ -256,10 +256,21 @@ def test_a_recorded_size_that_is_not_the_photos(photos):
         read("images/a.jpg", "double.json"), {"a.jpg": area(CAT).repeat(2, 0).repeat(2, 1)}
     )
     assert_masks(read("images/a.jpg", "none.json"), {"a.jpg": area(CAT)})
-    for size, cause in {(64, 64): "aspect ratio", (10**5, 10**5): "megapixels"}.items():
+    for size, cause in {(64, 64): "aspect ratio", (40_000, 30_000): "megapixels"}.items():
         write("wrong.json", coco({"a.jpg": [doubled]}, size))
         with pytest.raises(InputError, match=f"wrong.json.*{cause}"):
             read("images/a.jpg", "wrong.json")
+
+
+@pytest.mark.parametrize(
+    ("name", "megabytes"), [("labels/a.json", 500), ("labels/a.txt", 500), ("labels/data.yaml", 1)]
+)
+def test_a_file_over_the_limit_of_bytes_is_not_read(photos, name, megabytes):
+    write("labels/b.txt", "0 0 0 .5 0 .5 .5")
+    with Path(name).open("wb") as sparse:
+        sparse.truncate(megabytes * 10**6 + 1)
+    with pytest.raises(TooLargeError, match=f"{name}: is larger than the limit of {megabytes} MB"):
+        read("images", "labels")
 
 
 def test_boxes_are_neither_filled_nor_taken_for_background(photos):

@@ -120,7 +120,7 @@ def _drawn(annotation: Annotation, photo: Photo, reading: Reading) -> Mask:
     # Before drawing, since a few bytes can record any size.
     if (fault := other_aspect(size, photo.size)) and other_aspect(size[::-1], photo.size):
         raise InputError(f"{annotation.name}: {fault}")
-    pixels = annotation.drawn(size)
+    pixels = annotation.drawn(size, photo.max_megapixels)
     if photo.orientation != 1:
         with errors_named(annotation.name):
             pixels = _upright(pixels, photo, orientation)
@@ -139,7 +139,7 @@ def _union(labels: Labels, photo: Photo | None) -> Mask:
 
 
 def _read(source: Source, labels: Labels, photo: Photo | None) -> Mask:
-    decoded = decode_or_defer(source, MAX_MEGAPIXELS)
+    decoded = decode_or_defer(source, photo.max_megapixels if photo else MAX_MEGAPIXELS)
     raster = decoded.decode() if isinstance(decoded, Jpeg) else decoded
     with errors_named(name_of(source)):
         if labels.blank:

@@ -115,6 +115,8 @@ class Photo:
 
     def __init__(self, source: Source, max_megapixels: float = MAX_MEGAPIXELS) -> None:
         self.name = name_of(source)
+        self.max_megapixels = max_megapixels
+        """The limit that it was read under, which holds for its masks too."""
         decoded = decode_or_defer(source, max_megapixels)
         self._content: Jpeg | Pixels
         self._analysed: Jpeg | Pixels
@@ -126,7 +128,7 @@ class Photo:
         self._reduced: dict[tuple[Size, bool], UInt8Array] = {}
         self._preview: Pixels | None = None
         animated = isinstance(decoded, Raster) and decoded.more_frames
-        self._animation = (source, max_megapixels) if animated else None
+        self._animation = source if animated else None
 
     def __getstate__(self) -> dict[str, object]:
         """Without the preview, which is larger than the file that it is made from."""
@@ -138,10 +140,9 @@ class Photo:
         # Counted on demand, since that takes a pass over the whole file.
         if self._animation is None:
             return 1
-        source, max_megapixels = self._animation
-        assert not isinstance(source, np.ndarray | Image.Image)
+        assert not isinstance(self._animation, np.ndarray | Image.Image)
         try:
-            return count_frames(source, max_megapixels)
+            return count_frames(self._animation, self.max_megapixels)
         except InputError:  # A later frame is damaged, but a second one was seen.
             return 2
 

@@ -13,7 +13,7 @@ from popout.io.decode import Jpeg, decode_or_defer
 from popout.io.labels import channels, strength
 from popout.io.masks import Labels, MaskSource, mask_of, other_aspect
 from popout.io.metadata import TURNS
-from popout.io.photo import MAX_MEGAPIXELS, WORKING_PIXELS, Photo, Pixels, Source
+from popout.io.photo import WORKING_PIXELS, Photo, Pixels, Source
 from popout.outputs.geometry import Box
 from popout.outputs.grid import Grid
 from popout.outputs.overlay import grey_levels
@@ -95,7 +95,7 @@ def _shades(labels: Labels, mask: BoolArray, photo: Photo) -> UInt8Array | None:
     """The matte that `mask` was cut from, if its one picture has shades between the extremes."""
     if labels.annotation or len(labels.sources) > 1 or labels.reading.labels or not mask.any():
         return None
-    decoded = decode_or_defer(labels.sources[0], MAX_MEGAPIXELS)
+    decoded = decode_or_defer(labels.sources[0], photo.max_megapixels)
     lossy = isinstance(decoded, Jpeg)
     shares = strength(channels(decoded.decode() if isinstance(decoded, Jpeg) else decoded))
     matte = levels(shares, _RINGING) if lossy else grey_levels(shares)
@@ -111,7 +111,7 @@ def _shades(labels: Labels, mask: BoolArray, photo: Photo) -> UInt8Array | None:
 
 def painted_patches(strokes: Source, photo: Photo) -> list[Patch]:
     """What white strokes add, and what black ones remove."""
-    picture = Photo(strokes)
+    picture = Photo(strokes, photo.max_megapixels)
     if fault := other_aspect(picture.size, photo.size):
         raise InputError(f"{photo.name}: the picture of strokes, {fault}")
     pixels = picture.pixels()

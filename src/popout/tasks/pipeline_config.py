@@ -30,7 +30,7 @@ class RefinementConfig(Options):
         metavar="KEY=VALUE",
     )
     max_megapixels: float = parameter(
-        MAX_MEGAPIXELS, "Refuse larger photos.", low=0, per_request=False
+        MAX_MEGAPIXELS, "Refuse larger photos, maps and masks.", low=0, per_request=False
     )
 
     def __post_init__(self) -> None:

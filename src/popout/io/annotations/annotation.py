@@ -1,5 +1,6 @@
 """What every format comes to: for each photo, shapes that belong to classes."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,13 +13,16 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from popout.arrays import BoolArray
-from popout.errors import InputError, errors_named
+from popout.errors import InputError, TooLargeError, errors_named
 from popout.io.defaults import MAX_MEGAPIXELS
 from popout.io.labels import MaskOrientation
-from popout.io.limits import LONGEST_SIDE, Size, check_picture
+from popout.io.limits import LONGEST_SIDE, Size, check_picture, check_size
 
 Points = NDArray[np.float64]
 """Rows of (x, y)."""
+
+MOST_MEGABYTES = 500
+"""Of one file, which takes several times that in memory. COCO's own largest has 470."""
 
 
 class Patch(NamedTuple):
@@ -29,8 +33,15 @@ class Patch(NamedTuple):
     pixels: BoolArray
 
 
-Shape = Callable[[Size], Patch]
-"""Draws in a frame of the given size. It must pickle, so that it can go to a cluster."""
+class Frame(NamedTuple):
+    """Where a shape is drawn. The limit is for a shape that is itself a picture."""
+
+    size: Size
+    max_megapixels: float
+
+
+Shape = Callable[[Frame], Patch]
+"""It must pickle, so that it can go to a cluster."""
 
 
 class Category(NamedTuple):
@@ -71,13 +82,15 @@ class Annotation:
         photo = self.photo_names[0]
         return str(self.file) if photo.stem == self.file.stem else f"{self.file}, for {photo.name}"
 
-    def drawn(self, size: Size) -> BoolArray:
+    def drawn(self, size: Size, max_megapixels: float = MAX_MEGAPIXELS) -> BoolArray:
         """The union of its shapes."""
+        with errors_named(self.name):
+            check_size(size, max_megapixels)
         mask = np.zeros(size[::-1], bool)
         for instance in self.instances:
             if callable(instance.shape):
                 with damage_named(self.name):
-                    left, top, pixels = instance.shape(size)
+                    left, top, pixels = instance.shape(Frame(size, max_megapixels))
                 window = mask[max(top, 0) :, max(left, 0) :]
                 visible = pixels[max(-top, 0) :, max(-left, 0) :][: len(window), : window.shape[1]]
                 window[: len(visible), : visible.shape[1]][visible] = not instance.erases
@@ -102,6 +115,12 @@ def damage_named(name: object) -> Iterator[None]:
         raise InputError(f"{name}: is damaged: {' '.join(str(error).split())}") from error
 
 
+def content_of(file: Path, most_megabytes: float) -> bytes:
+    if file.stat().st_size > most_megabytes * 1e6:
+        raise TooLargeError(f"is larger than the limit of {most_megabytes:g} MB for such a file")
+    return file.read_bytes()
+
+
 def name_in(text: str) -> PurePosixPath:
     """A path as any system writes it."""
     name = PurePosixPath(*(part for part in re.split(r"[\\/]", text) if part.strip(".")))
@@ -117,7 +136,7 @@ def recorded_size(width: Any, height: Any) -> Size | None:  # noqa: ANN401
     size = int(width), int(height)
     if min(size) < 0:
         raise ValueError("a size is negative")
-    check_picture(size, MAX_MEGAPIXELS)
+    check_picture(size, math.inf)  # Its pixels are counted when it is drawn.
     return size
 
 
@@ -136,11 +155,11 @@ def box_around(points: Points, size: Size) -> tuple[int, int, int, int]:
     return left, top, width, height
 
 
-def outlined(kind: Literal["polygon", "ellipse"], points: Points, size: Size) -> Patch:
+def outlined(kind: Literal["polygon", "ellipse"], points: Points, frame: Frame) -> Patch:
     """With every pixel that the outline touches, as LabelMe and Ultralytics draw."""
     from PIL import ImageDraw  # It loads FreeType, which most runs need not wait for.
 
-    left, top, width, height = box_around(points, size)
+    left, top, width, height = box_around(points, frame.size)
     canvas = Image.new("1", (width, height))
     if width and height:
         corners = (np.trunc(points) - (left, top)).ravel().tolist()

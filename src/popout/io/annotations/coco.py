@@ -15,6 +15,7 @@ from popout.io.annotations import run_lengths
 from popout.io.annotations.annotation import (
     Annotation,
     Category,
+    Frame,
     Instance,
     Patch,
     Points,
@@ -24,7 +25,7 @@ from popout.io.annotations.annotation import (
     points_in,
     recorded_size,
 )
-from popout.io.limits import Size
+from popout.io.limits import Size, check_size
 from popout.io.masks import fitted_mask
 from popout.io.raster import Window
 from popout.storage.entries import checksum
@@ -99,16 +100,17 @@ def _shapes(segmentation: Any) -> list[Shape]:  # noqa: ANN401
     return [partial(_polygon, points) for points in map(points_in, polygons) if len(points)]
 
 
-def _from_runs(counts: str | list[int], own_size: Size, size: Size) -> Patch:
+def _from_runs(counts: str | list[int], own_size: Size, frame: Frame) -> Patch:
+    check_size(own_size, frame.max_megapixels)
     runs = (
         run_lengths.decompressed(counts) if isinstance(counts, str) else np.array(counts, np.int64)
     )
-    return Patch(0, 0, fitted_mask(run_lengths.mask_from(runs, own_size), size))
+    return Patch(0, 0, fitted_mask(run_lengths.mask_from(runs, own_size), frame.size))
 
 
-def _polygon(points: Points, size: Size) -> Patch:
+def _polygon(points: Points, frame: Frame) -> Patch:
     """The pixels whose centres are inside, as COCO means it. Pillow would add the outline's."""
-    left, top, width, height = box_around(points, size)
+    left, top, width, height = box_around(points, frame.size)
     starts = points - (left + 0.5, top + 0.5)
     ends = np.roll(starts, -1, axis=0)
     # Going down a column, each edge that is crossed leads in or out.

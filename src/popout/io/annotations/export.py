@@ -3,13 +3,19 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from popout.errors import InputError
+from popout.errors import InputError, errors_named
 from popout.io.annotations import coco, labelme, yolo
-from popout.io.annotations.annotation import Annotation, Category, damage_named
+from popout.io.annotations.annotation import (
+    MOST_MEGABYTES,
+    Annotation,
+    Category,
+    content_of,
+    damage_named,
+)
 from popout.io.folders import scan
 from popout.io.labels import Reading, listed
 from popout.io.text import folded
@@ -82,7 +88,7 @@ def read_export(given: Path) -> Export:
 def _add_json(export: Export, names: dict[Path, PurePosixPath]) -> None:
     for file, name in names.items():
         with export.noting_faults(file), damage_named(file):
-            content = json.loads(file.read_bytes())
+            content = json.loads(content_of(file, MOST_MEGABYTES))
             if coco.is_coco(content):
                 export.annotations += coco.read(file, name, content)
             elif labelme.is_labelme(content):
@@ -94,14 +100,10 @@ def _add_json(export: Export, names: dict[Path, PurePosixPath]) -> None:
 def _add_yolo(export: Export, names: dict[Path, PurePosixPath]) -> None:
     texts = {}
     for file in names:
-        try:
-            text = yolo.text_of(file)
-        except (OSError, UnicodeError):
-            text = None
-        if text is not None and yolo.is_yolo(text):
-            texts[file] = text
-        else:
-            export.others.append(file)
+        with export.noting_faults(file), errors_named(file), suppress(OSError, UnicodeError):
+            if yolo.is_yolo(text := yolo.text_of(file, MOST_MEGABYTES)):
+                texts[file] = text
+    export.others += [file for file in names if file not in texts]
     if texts:
         export.lists_every_photo = False
         with export.noting_faults(export.root):

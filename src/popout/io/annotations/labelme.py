@@ -11,6 +11,7 @@ import numpy as np
 from popout.io.annotations.annotation import (
     Annotation,
     Category,
+    Frame,
     Instance,
     Patch,
     Points,
@@ -21,7 +22,6 @@ from popout.io.annotations.annotation import (
     recorded_size,
 )
 from popout.io.decode import NamedBytes, decode
-from popout.io.limits import Size
 
 _HOLES = ("_background_", "__ignore__")
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")
@@ -65,6 +65,6 @@ def _shape(shape: Mapping[str, Any]) -> Shape | Literal["line"]:
     return partial(outlined, "polygon", points) if kind in _POLYGONS and len(points) > 2 else "line"
 
 
-def _from_picture(content: bytes, corner: Points, size: Size) -> Patch:
-    values = decode(NamedBytes.of("a mask in it", content)).values
+def _from_picture(content: bytes, corner: Points, frame: Frame) -> Patch:
+    values = decode(NamedBytes.of("a mask in it", content), frame.max_megapixels).values
     return Patch(int(corner[0]), int(corner[1]), np.atleast_3d(values).max(axis=2) > 0)

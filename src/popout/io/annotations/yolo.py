@@ -11,17 +11,19 @@ from popout.errors import InputError
 from popout.io.annotations.annotation import (
     Annotation,
     Category,
+    Frame,
     Instance,
     Patch,
     Points,
+    content_of,
     damage_named,
     outlined,
 )
-from popout.io.limits import Size
 
 NAMES_FILES = ("data.yaml", "dataset.yaml", "classes.txt", "obj.names")
 YAML = (".yaml", ".yml")
 _ROWS = re.compile(r"\s*(\Z|\d+(\.0*)?[ \t]+-?[\d.])")
+_MOST_MEGABYTES_OF_NAMES = 1  # YAML is slow to parse.
 _BOX_NUMBERS = 4
 # CVAT lets a shape reach over the frame.
 _LEAST, _MOST = -0.9, 1.9
@@ -29,8 +31,8 @@ _LEAST, _MOST = -0.9, 1.9
 _ROUNDING = 0.01
 
 
-def text_of(file: Path) -> str:
-    return file.read_text(encoding="utf-8-sig")
+def text_of(file: Path, most_megabytes: float) -> str:
+    return content_of(file, most_megabytes).decode("utf-8-sig")
 
 
 def is_yolo(text: str) -> bool:
@@ -59,8 +61,8 @@ def _instance(row: Points, names: Mapping[int, str]) -> Instance:
     return Instance(category, "box" if points.size == _BOX_NUMBERS else partial(_polygon, points))
 
 
-def _polygon(points: Points, size: Size) -> Patch:
-    return outlined("polygon", points * size + _ROUNDING, size)
+def _polygon(points: Points, frame: Frame) -> Patch:
+    return outlined("polygon", points * frame.size + _ROUNDING, frame)
 
 
 def class_names(given: Path) -> dict[int, str]:
@@ -70,7 +72,7 @@ def class_names(given: Path) -> dict[int, str]:
     if file is None:
         return {}
     with damage_named(file):
-        text = text_of(file)
+        text = text_of(file, _MOST_MEGABYTES_OF_NAMES)
         names = _names_in_yaml(text) if file.suffix.lower() in YAML else text.splitlines()
         numbered = names.items() if isinstance(names, dict) else enumerate(names)
         return {int(number): name.strip() for number, name in numbered}
