@@ -155,6 +155,8 @@ def test_pipes(popout, photos):
         ("detect absent.jpg -o out.png", "absent.jpg: No such file"),
         ("detect absent -o out", "absent: No such file"),
         ("cutout in/a.jpg -o out.jpg", "--background"),
+        ("cutout in/a.jpg -o out.png --at 40 30", "a point is X,Y"),
+        ("crop in/a.jpg -o out.png --size 40 30", "WIDTHxHEIGHT"),
         ("cutout in -o out --background whyte", "whyte"),
         ("cutout in -o out --margin wide", "margin"),
         ("crop in -o out", "--aspect"),

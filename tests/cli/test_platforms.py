@@ -48,6 +48,31 @@ def test_a_full_standard_output_is_one_line(line, photos):
     assert run.stderr == b"popout: standard output: No space left on device\n"
 
 
+INTERRUPTED_FINALIZER = """
+import signal, time
+from popout.cli import batch, main
+
+class Garbage:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+def run(*arguments):
+    Garbage()
+    for _ in range(12_000):
+        time.sleep(0.01)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+batch.run = run
+main()
+"""
+
+
+def test_ctrl_c_is_not_lost_while_an_object_is_freed():
+    line = [sys.executable, "-c", INTERRUPTED_FINALIZER, "detect", "a.jpg"]
+    run = subprocess.run(line, capture_output=True)
+    assert (run.returncode, run.stderr) == (130, b"")
+
+
 def test_namesakes_on_two_drives_or_hosts_get_folders(windows):
     def on_drive(path):
         photo = SimpleNamespace(resolve=lambda: PureWindowsPath(path))

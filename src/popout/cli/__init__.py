@@ -7,9 +7,11 @@ import glob
 import io
 import os
 import pkgutil
+import signal
 import sys
 import warnings
 from importlib import import_module
+from threading import Timer
 from typing import Annotated
 
 import typer
@@ -21,6 +23,7 @@ from popout.errors import PopoutError, SettingError, explained, is_out_of_memory
 from popout.tasks import TASKS
 
 FAILURE, MISUSE = 1, 2
+_SECONDS_TO_REPEAT = 0.05
 
 
 def _show_version(asked: bool) -> None:
@@ -64,7 +67,8 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)
     prepare_streams()
     show_notices()
-    if arguments is None:
+    if arguments is None:  # The process is popout's own.
+        sys.unraisablehook = _repeat_lost_interrupt
         arguments = expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
     try:
         try:
@@ -80,6 +84,14 @@ def main(arguments: list[str] | None = None) -> None:
             raise
         complain(explained(error))
         sys.exit(MISUSE if isinstance(error, SettingError) else FAILURE)
+
+
+def _repeat_lost_interrupt(ignored: "sys.UnraisableHookArgs") -> None:
+    """Python would print and then ignore a Ctrl-C that arrives while an object is being freed."""
+    if ignored.exc_type is KeyboardInterrupt:
+        Timer(_SECONDS_TO_REPEAT, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(ignored)
 
 
 def expanded(arguments: list[str]) -> list[str]:

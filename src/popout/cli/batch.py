@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
@@ -31,8 +32,10 @@ if TYPE_CHECKING:
 
 def run(kind: type[Task], texts: list[str], values: dict[str, Any], batch: BatchOptions) -> None:
     """`texts` name photos and folders, or photos and then maps. `values` are the task's options."""
-    destination = _destination(kind, texts, values["format"], batch)
-    task = kind.of(values | {"format": destination.format})
+    # The options are checked first, since the 430 of `--at 400 430` looks like another photo.
+    task = kind.of(values)
+    destination = _destination(kind, texts, task.format, batch)
+    task = replace(task, format=destination.format)
     with ExitStack() as stack:
         # Before the plan, which may take minutes.
         cluster = _cluster(batch, texts, stack)
