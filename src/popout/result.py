@@ -395,7 +395,7 @@ class Subject:
         self,
         background: Background = None,
         *,
-        trim: bool = False,
+        trim: bool | None = None,
         margin: Margin = 0,
         canvas: Size | str | None = None,
         fill: Share = DEFAULT_FILL,
@@ -408,8 +408,8 @@ class Subject:
         background : str, tuple, path, bytes, PIL image or array, optional
             Transparent by default. `"blur"` blurs the photo's own. A colour is `"white"`,
             `"#20a040"` or an RGB tuple. A picture, or an RGB array, is scaled to cover the result.
-        trim : bool
-            Crop the result to the subject.
+        trim : bool, optional
+            Crop the result to the subject. By default it is trimmed if you give a `margin`.
         margin : int or str
             What `trim` leaves around the subject, as far as the photo reaches: pixels, or a share
             of the subject's longer side such as `"5%"`.
@@ -432,7 +432,7 @@ class Subject:
         InputError
             No subject was found, or the background's picture cannot be read.
         SettingError
-            An argument is malformed, or both `trim` and `canvas` are given.
+            An argument is malformed, or a `canvas` is given with `trim` or `margin`.
 
         Examples
         --------
@@ -440,12 +440,13 @@ class Subject:
         >>> subject = popout.detect("examples/coffee.jpg")
         >>> subject.cutout().mode, subject.cutout().size
         ('RGBA', (600, 400))
-        >>> subject.cutout("white", trim=True, margin="5%").mode
+        >>> subject.cutout("white", margin="5%").mode
         'RGB'
         >>> subject.cutout("white", canvas=(800, 800), fill="85%", shadow=True).size
         (800, 800)
         """
-        return Composition(background, trim, margin, canvas, fill, shadow)(self.segmentation)
+        trims = bool(margin) if trim is None else trim
+        return Composition(background, trims, margin, canvas, fill, shadow)(self.segmentation)
 
     def enlargement(self, canvas: Size | str, fill: Share = DEFAULT_FILL) -> float:
         """How many times `cutout` enlarges the subject for a canvas. Above 2 it looks soft.

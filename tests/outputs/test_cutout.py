@@ -118,6 +118,8 @@ def test_trim_leaves_the_margin_within_the_photo(subject):
         max(bare.size) / 10
     )
     assert subject.cutout(trim=True, margin=999).size == (640, 480)
+    assert subject.cutout(margin=10) == subject.cutout(trim=True, margin=10)
+    assert subject.cutout(trim=False, margin=10) == subject.cutout()
 
 
 @pytest.mark.parametrize("background", ["whyte", "#ff000080", (1, 2), (0, 0, 300), ""])
