@@ -40,21 +40,25 @@ def photos_with_subjects(count: int) -> list[Path]:
 
 
 def throughput(scratch: Path, photos: list[Path]) -> None:
-    def row(route: str) -> list[object]:
+    def served(route: str, confidence: str) -> float:
         def send(photo: Path) -> int:
-            return post(server, route, {"file": photo.read_bytes(), **ROUTES[route]})[0]
+            fields = {**ROUTES[route], "confidence": confidence}
+            return post(server, route, {"file": photo.read_bytes(), **fields})[0]
 
-        start_up = min(run_command(route, photos[:1], scratch / f"{route}{n}") for n in range(2))
-        command = run_command(route, photos, scratch / route) - start_up
         with ThreadPoolExecutor(CLIENTS) as clients:
             started = time.perf_counter()
             assert set(clients.map(send, photos)) == {200}
-            served = time.perf_counter() - started
-        rates = (f"{len(photos) / seconds:.1f}" for seconds in (command, served))
-        return [route, *rates, f"{command / served:.0%}"]
+            return time.perf_counter() - started
+
+    def row(route: str) -> list[object]:
+        start_up = min(run_command(route, photos[:1], scratch / f"{route}{n}") for n in range(2))
+        command = run_command(route, photos, scratch / route) - start_up
+        times = [served(route, confidence) for confidence in ("true", "false")]
+        rates = (f"{len(photos) / seconds:.1f} ({command / seconds:.0%})" for seconds in times)
+        return [route, f"{len(photos) / command:.1f}", *rates]
 
     with serving() as server:
-        headings = ["Photos a second", "Command, after start-up", "Server", "Share"]
+        headings = ["Photos a second", "Command", "Server", "Server, with `confidence=false`"]
         print_table(headings, map(row, ROUTES))
 
 

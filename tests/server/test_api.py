@@ -64,6 +64,18 @@ def test_the_picture_is_the_commands(client, command, route, fields):
     assert answer.content == command(route, PHOTO, "-o", "-", *as_options(fields))
 
 
+def test_the_confidence_is_in_a_header_unless_the_client_can_do_without(client, monkeypatch):
+    def ask(headers=None, **fields):
+        files = {"file": PHOTO.read_bytes()}
+        return client.post("/api/detect", files=files, data=fields, headers=headers)
+
+    usual = ask()
+    assert float(usual.headers["Popout-Confidence"]) == ask(JSON).json()["confidence"]
+    monkeypatch.delattr(popout.Subject, "confidence")
+    quick = ask(confidence=False)
+    assert (quick.content, "Popout-Confidence" in quick.headers) == (usual.content, False)
+
+
 def test_a_field_left_empty_has_its_default(client):
     def cutout(**fields):
         return client.post("/api/cutout", files={"file": PHOTO.read_bytes()}, data=fields).content
@@ -216,7 +228,7 @@ def test_the_server_describes_itself(client):
 
 
 FIELDS = "method model refine preset set keep format quality mask background margin aspect size"
-FIELDS += " photo window pad masks class strokes show side"
+FIELDS += " photo window pad masks class strokes show side confidence"
 WORDS = ["ft", "1", "0", "-1", "1e999", "nan", "9:16", "3x3", "5%", "blur=1", "jpeg", "white"]
 NUMBERS = st.sampled_from(["0", "1", "5", "23", "24", "-3", "0.4", "50%", "100%", "1e308%", "nan"])
 PLACES = st.tuples(NUMBERS, NUMBERS).map(",".join)

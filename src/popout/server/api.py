@@ -15,6 +15,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from popout.errors import SettingError
+from popout.io.clips import is_clip
 from popout.io.output_formats import FORMATS, PICTURE_FORMATS
 from popout.networks import hub
 from popout.networks.sam import load_sam
@@ -137,7 +138,8 @@ def _work(form: TaskForm, kept: KeptPhoto | None, settings: Settings, as_json: b
     content = kept.content if kept else content_of("file", form.file, settings)
     if task.takes_frames(content):
         facts, file = animated(task, content, settings, as_json)
-        headers = _headers(facts["confidence"], facts.get("warnings", []))
+        confidence = facts["confidence"] if form.confidence else None
+        headers = _headers(confidence, facts.get("warnings", []))
         media_type = f"image/{task.file_format}"
         return JSONResponse(facts) if as_json else Response(file, 200, headers, media_type)
     maps = form.maps(settings)
@@ -145,13 +147,16 @@ def _work(form: TaskForm, kept: KeptPhoto | None, settings: Settings, as_json: b
         subject = kept.subject(task, maps)
     else:
         subject = task.chosen(task.detected([content, *maps], threads=1))
-    return JSONResponse(task.facts(subject)) if as_json else _pictured(task, subject, settings)
+    if as_json:
+        of_file = {"animated": is_clip(content)} if isinstance(task, Preview) else {}
+        return JSONResponse(task.facts(subject) | of_file)
+    confidence = task.confidence(subject) if form.confidence else None
+    return _pictured(task, subject, _headers(confidence, task.warnings(subject)), settings)
 
 
-def _pictured(task: Task, subject: Subject, settings: Settings) -> Response:
-    # Confidence takes a second look at the photo, for which a preview does not wait.
-    confidence = None if isinstance(task, Preview) else task.confidence(subject)
-    headers = _headers(confidence, task.warnings(subject))
+def _pictured(
+    task: Task, subject: Subject, headers: dict[str, str], settings: Settings
+) -> Response:
     format = task.format_for(subject)
     if not task.splits:
         return Response(task.encoded(subject)[0], 200, headers, f"image/{format}")

@@ -11,12 +11,14 @@ from starlette.datastructures import UploadFile as Upload
 
 from popout.errors import SettingError
 from popout.io.decode import NamedBytes, check_upload
+from popout.server.preview import Preview
 from popout.server.settings import Settings
 from popout.tasks import Detect, Task
 from popout.tasks.options import Option
 
 MOST_REPEATS = 32
 _TOKEN = "The token that `/api/photos` gave for a photo."
+_CONFIDENCE = "Give a picture the header `Popout-Confidence`, which can take as long as its map."
 _POINTS = ("at", "box", "add", "remove")
 _SOURCES = ("file", "photo", "prior")
 # A request can name no file. It uploads one, or names a model that was given at start-up.
@@ -52,6 +54,7 @@ class TaskForm(Form):
     # With None in its type, the docs' form would ask for text.
     file: UploadFile = Field(None, description="The photo.")  # type: ignore[assignment]
     photo: str | None = Field(None, description=f"{_TOKEN} It replaces `file`.", examples=[""])
+    confidence: bool
 
     @classmethod
     def repeatable(cls) -> list[str]:
@@ -98,6 +101,7 @@ def form_of(kind: type[Task]) -> type[TaskForm]:
     fields: dict[str, Any] = {}
     if kind.takes_prior:
         fields["prior"] = UploadFile, Field(description="The photo's saliency map, made elsewhere.")
+    fields["confidence"] = bool, Field(kind is not Preview, description=_CONFIDENCE)
     for name, option in kind.options().items():
         if option.rule.per_request and (types := _types_of(option)):
             fields[name] = _field_of(option, types)

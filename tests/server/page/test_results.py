@@ -25,6 +25,7 @@ from tests.server.page.driving import (
     selected,
     shown,
     two_discs,
+    unzipped,
 )
 from tests.waiting import PATIENCE
 
@@ -162,6 +163,16 @@ def test_a_format_that_browsers_cannot_show_appears_upright(visit, disc):
     choose(page, ("disc.tiff", encoded(np.rot90(disc[0]), "tiff", exif=exif)))
     settled(page)
     assert np.abs(shown(page, "#picture")[..., :3] - disc[0]).mean() < 6
+
+
+def test_the_pages_of_a_tiff_are_no_animation(visit, disc):
+    page, others = visit(), [Image.fromarray(disc[0][::-1])]
+    choose(page, ("scan.tiff", encoded(disc[0], "tiff", save_all=True, append_images=others)))
+    expect(page.locator("#size")).to_contain_text("only the first of 2 pages")
+    expect(page.locator("#verdict")).not_to_contain_text("frame")
+    page.get_by_label("Format").select_option("avif")
+    assert downloaded(page, "Download cut-out")[0] == "scan.avif"
+    assert "masks/scan.png" in unzipped(downloaded(page, "Photos and masks")[1])
 
 
 def test_an_animation_is_shown_and_downloaded_whole(visit, disc):

@@ -30,7 +30,7 @@ export function results(photo, facts) {
 
 /** An empty mask teaches that the subject is absent, so it goes in only if the user approved it. */
 export function examples(photo, facts) {
-  if (facts.frames) return [{ folder: "masks", source: NO_EXAMPLE }];
+  if (facts.animated) return [{ folder: "masks", source: NO_EXAMPLE }];
   if (!facts.found && !photo.fixes.approved) return [{ folder: "masks", source: NO_SUBJECT }];
   // Of a photo that is stored turned, `learn` could not always tell which way up its mask is.
   const isPlain = facts.orientation === 1 && PICTURE.test(photo.file.name);

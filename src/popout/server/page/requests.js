@@ -10,7 +10,7 @@ const CROP_PREVIEW = "480x480";
 const STILL_FORMATS = ["jpeg", "avif"];
 
 function request(route, photo, fields, wantsFacts = false) {
-  return { photo, route, fields, wantsFacts };
+  return { photo, route, fields: { ...fields, confidence: false }, wantsFacts };
 }
 
 function detection({ fixes: { finder } }) {
@@ -101,6 +101,6 @@ function framing(photo, settings, shape) {
 
 function formatFor(photo, { format }, transparent) {
   const losesAlpha = transparent && format === "jpeg";
-  const losesFrames = photo.facts.frames && STILL_FORMATS.includes(format);
+  const losesFrames = photo.facts.animated && STILL_FORMATS.includes(format);
   return losesAlpha || losesFrames ? "png" : format;
 }

@@ -27,8 +27,8 @@ export function standingOf(photo) {
 }
 
 /** The facts are those of the first frame, and an animation's subject may enter later. */
-export function mayBeCutOut({ found, frames }) {
-  return Boolean(found || frames);
+export function mayBeCutOut({ found, animated }) {
+  return Boolean(found || animated);
 }
 
 function needsChecking(photo) {

@@ -9,16 +9,20 @@ const FOLLOWED = " What you select in the first frame is followed through the re
 
 export function showVerdict(photo) {
   const standing = standingOf(photo);
-  const { size, frames } = photo.facts ?? {};
   setText($("#name"), photo.file.name);
-  setText($("#size"), size ? size.join(" × ") + (frames ? `, ${frames} frames` : "") : "");
+  setText($("#size"), photo.facts ? sizeInWords(photo.facts) : "");
   $("#verdict").dataset.standing = standing;
-  setText($("#verdict"), inWords(standing, photo.facts) + (frames ? FOLLOWED : ""));
+  setText($("#verdict"), inWords(standing, photo.facts) + (photo.facts?.animated ? FOLLOWED : ""));
   $("#approve").ariaPressed = photo.fixes.approved;
   $("#approve").disabled = !photo.facts || standing === "failed";
   $("#reset").disabled = !isFixed(photo.fixes);
   $("#download-mask").disabled = $("#approve").disabled;
   $("#download-cutout").disabled = $("#approve").disabled || !mayBeCutOut(photo.facts);
+}
+
+function sizeInWords({ size, frames, animated }) {
+  const extent = animated ? `, ${frames} frames` : `, only the first of ${frames} pages`;
+  return size.join(" × ") + (frames ? extent : "");
 }
 
 function inWords(standing, facts) {
