@@ -1,13 +1,12 @@
 """`--coco`: the objects of all of a run's photos in one file, which is written when it ends."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from popout.batch.jobs import COCO, Record
-from popout.batch.names import stems
+from popout.batch.names import distinct_names
 from popout.batch.plan import Item
 from popout.errors import SettingError
 from popout.io.annotations.coco import CocoWriter, is_as_written, is_coco
@@ -25,11 +24,7 @@ class CocoFile:
             raise SettingError(f"{text}: --coco needs a file to write whose name ends in .json")
         self._check()
         self._writer = CocoWriter()
-        counts = Counter(item.name for item in items)
-        self._names = (
-            item.name if counts[item.name] == 1 else distinct
-            for item, distinct in zip(items, stems(items), strict=True)
-        )
+        self._names = iter(distinct_names(items))
 
     def _check(self) -> None:
         file = self.location.afresh()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
+from popout.batch.names import distinct_names
 from popout.batch.plan import Input, Item
 from popout.errors import InputError, SettingError
 from popout.io.labels import Reading
@@ -41,18 +42,22 @@ def with_masks(
     if len(named) < len(inputs):
         raise SettingError(f"{masks}: is paired by name, and standard input has none")
     # Pairing takes paths or URLs, and annotations are read only from a disk.
-    names: dict[Any, PurePath] = {item.files[0]: PurePath(item.name) for item in items}
     found: dict[Any, Labels]
     if export:
-        drawn, _ = annotations_of(export, names, reading)
+        drawn, _ = annotations_of(export, _names(items), reading)
         found = {photo: Labels.drawn(annotation, reading) for photo, annotation in drawn.items()}
     else:
-        found = _pictures_of(names, masks, named, reading, output)
+        found = _pictures_of(items, masks, named, reading, output)
     return [_labelled(item, found[item.files[0]]) for item in items if item.files[0] in found]
 
 
+def _names(items: Sequence[Item]) -> dict[Any, PurePath]:
+    names = map(PurePath, distinct_names(items))
+    return dict(zip((item.files[0] for item in items), names, strict=True))
+
+
 def _pictures_of(
-    names: dict[Any, PurePath],
+    items: Sequence[Item],
     masks: Location,
     inputs: list[Location],
     reading: Reading,
@@ -64,7 +69,7 @@ def _pictures_of(
     if masks.identity() in homes:
         pictures = masks_among(pictures)
     are_masks = {each.identity() for each in pictures}
-    photos = {photo: name for photo, name in names.items() if photo.identity() not in are_masks}
+    photos = _names([item for item in items if item.files[0].identity() not in are_masks])
     if not photos:
         raise InputError(f"{inputs[0]}: holds only masks")
     claimed, _ = partners(photos, pictures)

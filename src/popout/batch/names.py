@@ -23,6 +23,15 @@ def output_stems(
     return [next(names[kind]) for kind in as_video]
 
 
+def distinct_names(items: Sequence[Item]) -> list[str]:
+    """Each photo's path within its input folder. Namesakes keep their folders, as outputs do."""
+    counts = Counter(item.name for item in items)
+    return [
+        item.name if counts[item.name] == 1 else stem
+        for item, stem in zip(items, stems(items), strict=True)
+    ]
+
+
 def stems(items: Sequence[Item], legal: Callable[[str], str] = str) -> list[str]:
     """A distinct output name for each item. Namesakes keep their extension, then their folders.
 
