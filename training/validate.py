@@ -1,4 +1,7 @@
-"""Score the fitted files of manifest.toml on held-out pairs, and print their new entries."""
+"""Print what manifest.toml needs after a refit: checksums, and scores on held-out pairs.
+
+A file whose entry names no pipeline is scored by the command in its entry instead.
+"""
 
 import hashlib
 import tomllib
@@ -33,14 +36,16 @@ def validation(settings: Mapping[str, Any], pairs: Sequence[duts.Pair]) -> str:
 
 
 def main() -> None:
-    entries = {name: entry for name, entry in manifest().items() if "pipeline" in entry}
+    entries = manifest()
     parser = duts.parser(__doc__, stride=4)
     parser.add_argument("--files", nargs="+", choices=entries, default=[*entries])
     arguments = parser.parse_args()
     pairs = duts.split(arguments.duts)[1][:: arguments.stride]
     for name in arguments.files:
-        score = validation(entries[name]["pipeline"], pairs)
-        print(f'["{name}"]\nvalidation = "{score}"\nsha256 = "{checksum(name)}"\n')
+        print(f'["{name}"]')
+        if "pipeline" in entries[name]:
+            print(f'validation = "{validation(entries[name]["pipeline"], pairs)}"')
+        print(f'sha256 = "{checksum(name)}"\n')
 
 
 if __name__ == "__main__":

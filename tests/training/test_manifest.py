@@ -1,6 +1,7 @@
 """training/manifest.toml accounts for every fitted file in the package."""
 
 import re
+import tomllib
 from importlib.util import find_spec
 
 import pytest
@@ -28,3 +29,9 @@ def test_an_entry_is_whole_and_about_the_file_as_it_is_now(name):
     assert scripts
     assert all(map(find_spec, scripts))
     assert entry["sha256"] == checksum(name), "validate it again: python -m training.validate"
+
+
+def test_validation_gives_the_checksum_of_a_file_that_it_cannot_score(train, tiny_duts):
+    name = "networks/weights/faces.onnx"
+    printed = tomllib.loads(train("validate", tiny_duts, "--files", name))
+    assert printed == {name: {"sha256": manifest()[name]["sha256"]}}
