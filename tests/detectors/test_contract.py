@@ -39,8 +39,9 @@ def test_same_photo_gives_the_same_map_on_any_thread(pipeline, disc):
     photo, _ = disc
     expected = pipeline(photo).map
     with ThreadPoolExecutor(2) as pool:
-        _, again = pool.map(pipeline, [photo[::-1], photo])
-    np.testing.assert_array_equal(again.map, expected)
+        # A map may be put off until it is asked for, so ask on the thread.
+        _, again = pool.map(lambda each: pipeline(each).map, [photo[::-1], photo])
+    np.testing.assert_array_equal(again, expected)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 2), (1, 200), (200, 1), (30, 600), (450, 410)])
