@@ -1,4 +1,4 @@
-"""CPU time on one thread, beside a peer or an earlier popout in the same run. About four minutes.
+"""CPU time on one thread, beside a peer or an earlier popout in the same run. About five minutes.
 
 Run on an idle machine, with the peers' environment that docs/benchmarks.md describes:
 python -m benchmarks.speeds.one_thread PEERS/bin/python [--earlier CHECKOUT]
@@ -24,10 +24,10 @@ from benchmarks.frontends.startup import PHOTO
 from benchmarks.markdown import print_table
 from benchmarks.speeds.features import features
 from benchmarks.speeds.interfaces import in_library, peer_seconds
-from benchmarks.speeds.photos import ORIGINAL_MEGAPIXELS, Sample, samples
-from benchmarks.yardstick import median_seconds
+from benchmarks.speeds.photos import JPEG_KINDS, ORIGINAL_MEGAPIXELS, PLAIN, Sample, samples
+from benchmarks.yardstick import data_folder, median_seconds
 
-THUMBNAILS, SMALL_PHOTOS, LARGE_PHOTOS, STARTS, TAUGHT = 110, 200, 3, 7, 20
+THUMBNAILS, SMALL_PHOTOS, LARGE_PHOTOS, STARTS, TAUGHT = 110, 200, 5, 7, 20
 CHECKOUT = Path(__file__).parents[2]
 _POPOUT = "from popout.cli import main; main()"
 _VIPS_THUMBNAILS = """
@@ -70,8 +70,11 @@ class Race:
                 raise SystemExit(f"{checkout}: {arguments[0]} wrote nothing")
         return seconds
 
-    def _photos(self, megapixels: float, count: int) -> tuple[Sample, list[Sample]]:
-        return samples(Path(tempfile.mkdtemp(dir=self.work)), megapixels, count, labelled=False)
+    def _photos(
+        self, megapixels: float, count: int, kind: str = PLAIN
+    ) -> tuple[Sample, list[Sample]]:
+        folder = Path(tempfile.mkdtemp(dir=self.work))
+        return samples(folder, megapixels, count, labelled=False, kind=kind)
 
     def _beside(self, name: str, files: Sequence[Sample]) -> tuple[list[float], list[float]]:
         """The seconds of a feature on each file, and those of its last peer."""
@@ -94,10 +97,16 @@ class Race:
         yield f"{THUMBNAILS} thumbnails of 12 MP, from the shell", mine, "libvips", theirs
 
     def crops(self) -> Iterator[Row]:
-        for megapixels in (2, 12, 48):
-            files = self._photos(megapixels, LARGE_PHOTOS)[1] * 3
-            ours, theirs = map(statistics.median, self._beside("crop", files))
-            yield f"A full-size crop of {megapixels} MP", ours, "libvips", theirs
+        def row(name: str, files: list[Sample]) -> Row:
+            ours, theirs = map(statistics.median, self._beside("crop", files * 2))
+            return f"A full-size crop of {name}", ours, "libvips", theirs
+
+        for kind in JPEG_KINDS:
+            for megapixels in (2, 4, 8, 12, 48) if kind == PLAIN else (4, 12):
+                name = f"{megapixels} MP" if kind == PLAIN else f"{megapixels} MP, {kind}"
+                yield row(name, self._photos(megapixels, LARGE_PHOTOS, kind)[1])
+        real = sorted((data_folder() / "large-photos").glob("*.jpg"))
+        yield row("a real photo of 1.7 MP", [Sample(photo, photo, photo) for photo in real])
 
     def boxes(self) -> Iterator[Row]:
         ours, theirs = self._beside("crop box", self._photos(ORIGINAL_MEGAPIXELS, SMALL_PHOTOS)[1])

@@ -51,7 +51,7 @@ def smartcrop(save: bool, photo: str, mask: str, map: str) -> None:
 
 
 def vips_crop(photo: str, mask: str, map: str) -> None:
-    image = pyvips.Image.new_from_file(photo)
+    image = pyvips.Image.new_from_file(photo).autorot()
     width = min(image.width, round(image.height * 9 / 16))
     height = min(image.height, round(image.width * 16 / 9))
     part = image.smartcrop(width, height, interesting="attention")

@@ -1,7 +1,7 @@
 """Photos of a chosen size, each with its mask and a map to refine or score."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -12,6 +12,12 @@ from benchmarks.runs import photos_and_masks, spread_over
 from popout.io.photo import Photo
 
 ORIGINAL_MEGAPIXELS = 0.1
+PLAIN = "plain"
+JPEG_KINDS: dict[str, dict[str, Any]] = {
+    PLAIN: {"quality": 92},
+    "progressive": {"quality": 92, "progressive": True},
+    "finest quality": {"quality": 97, "subsampling": "4:2:2"},
+}
 
 
 class Sample(NamedTuple):
@@ -23,9 +29,9 @@ class Sample(NamedTuple):
 
 
 def samples(
-    folder: Path, megapixels: float, count: int, *, labelled: bool = True
+    folder: Path, megapixels: float, count: int, *, labelled: bool = True, kind: str = PLAIN
 ) -> tuple[Sample, list[Sample]]:
-    """ECSSD's photos, as they are or else enlarged, with grain, as JPEG of quality 92.
+    """ECSSD's photos, as they are or else enlarged, with grain, as a `kind` of JPEG.
 
     Their masks and maps are written only if they are to be `labelled`.
     """
@@ -40,7 +46,7 @@ def samples(
             files.photo.write_bytes(photo.read_bytes())
         else:
             large = enlarged(Photo(photo).pixels().rgb, megapixels, random)
-            Image.fromarray(large).save(files.photo, quality=92)
+            Image.fromarray(large).save(files.photo, **JPEG_KINDS[kind])
         if labelled:
             size = Photo(files.photo).size
             Image.open(mask).convert("L").resize(size, Image.Resampling.NEAREST).save(files.mask)

@@ -11,6 +11,7 @@ from PIL import ExifTags, Image, ImageCms, ImageOps
 
 import popout
 from popout import InputError
+from popout.io import decode
 from popout.io.photo import Photo
 from popout.io.raster import load_into_array
 
@@ -330,18 +331,22 @@ def test_a_part_of_a_large_jpeg_is_an_ordinary_picture(mode, box, disc, encoded)
     assert photo.picture(box) == expected
 
 
-def smooth_jpeg(size, orientation=1):
+def smooth_jpeg(size, orientation=1, **options):
     exif, file = Image.Exif(), io.BytesIO()
     exif[ExifTags.Base.Orientation] = orientation
     patches = np.random.default_rng(0).integers(0, 256, (12, 16, 3), np.uint8)
-    Image.fromarray(patches).resize(size).save(file, "jpeg", exif=exif)
+    Image.fromarray(patches).resize(size).save(file, "jpeg", exif=exif, **options)
     return file.getvalue()
 
 
-@pytest.mark.parametrize("size", [(1000, 800), (1001, 803), (1003, 801)])
+@pytest.mark.parametrize(
+    ("size", "scale"), [((1000, 800), 2), ((1001, 803), 2), ((1003, 801), 2), ((2001, 1603), 4)]
+)
 @pytest.mark.parametrize("orientation", [1, 6])
-def test_a_middling_jpeg_is_decoded_once_for_its_preview_and_crop(monkeypatch, size, orientation):
-    jpeg, decodings = smooth_jpeg(size, orientation), []
+def test_a_middling_jpeg_is_decoded_once_for_its_preview_and_crop(
+    monkeypatch, size, scale, orientation
+):
+    jpeg, decodings = smooth_jpeg(size, orientation, progressive=scale > 2), []
     upright = ImageOps.exif_transpose(Image.open(io.BytesIO(jpeg)))
     monkeypatch.setattr(
         "popout.io.decode.load_into_array",
@@ -351,9 +356,26 @@ def test_a_middling_jpeg_is_decoded_once_for_its_preview_and_crop(monkeypatch, s
     preview = photo.preview()
     assert np.array_equal(photo.picture(box), upright.crop(box))
     assert decodings == [size]
-    assert preview.size == (round(upright.width / 2), round(upright.height / 2))
-    monkeypatch.setattr("popout.io.decode._MOST_KEPT_PIXELS", 0)
+    assert preview.size == (round(upright.width / scale), round(upright.height / scale))
+    monkeypatch.setattr("popout.io.decode.Jpeg._is_worth_keeping", lambda *_: False)
     assert difference(preview.rgb, Photo(jpeg).preview().rgb) < 1
+
+
+@pytest.mark.parametrize(
+    ("mode", "options"),
+    [("RGB", {}), ("RGB", {"subsampling": 0, "restart_marker_rows": 1}), ("L", {}), ("CMYK", {})],
+)
+def test_a_progressive_jpeg_is_the_same_at_an_eighth_without_its_fine_scans(mode, options):
+    noise = np.random.default_rng(0).integers(0, 256, (240, 320, 3), np.uint8)
+    file = io.BytesIO()
+    Image.fromarray(noise).convert(mode).save(file, "jpeg", progressive=True, **options)
+    jpeg, expected = file.getvalue(), Image.open(file)
+    expected.draft(None, (40, 30))
+    assert len(decode._without_fine_scans(jpeg, Image.open(io.BytesIO(jpeg)))) < 0.9 * len(jpeg)
+    small = decode.decode_or_defer(jpeg, 1).decode((40, 30)).values
+    assert np.array_equal(small, expected.convert("L" if mode == "L" else "RGB"))
+    with pytest.raises(InputError, match="truncated"):
+        decode.decode_or_defer(jpeg[:-100], 1).decode((40, 30))
 
 
 def test_a_kept_decoding_is_neither_pickled_nor_changed_through_a_crop():

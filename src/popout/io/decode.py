@@ -3,15 +3,18 @@
 import io
 import mimetypes
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, JpegImagePlugin, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from popout.arrays import UInt8Array
 from popout.errors import InputError, TooLargeError
@@ -26,9 +29,9 @@ from popout.io.raster import (
     as_stored,
     from_array,
     from_image,
-    halved,
     load_from_array,
     load_into_array,
+    shrunk,
     window_of,
 )
 
@@ -38,9 +41,14 @@ Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 _MOST_JPEG_SCANS = 100
 _OTHER_VIDEOS = (".ts", ".mts", ".m2ts", ".m3u", ".m3u8", ".mpd", ".ffconcat")
 # Decoding at half the size takes three quarters of the time. A JPEG of up to this many pixels is
-# therefore decoded whole and then halved, which spares its crop or cut-out a second decoding.
+# therefore decoded whole and then shrunk, which spares its crop or cut-out a second decoding.
 _MOST_KEPT_PIXELS = 2_560_000
+# So is a larger one if its time goes into unpacking, which no scale saves: one that is progressive
+# or has this many bytes for each pixel.
+_MOST_KEPT_DENSE_PIXELS, _DENSE = 4 * _MOST_KEPT_PIXELS, 0.4
+_SMALLEST_SCALE = 8
 _JPEG_SCAN = b"\xff\xda\0"
+_JPEG_MARKER = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")
 
 
 class NamedBytes(bytes):
@@ -89,7 +97,7 @@ def check_upload(content: bytes, max_megapixels: float) -> None:
             image = _open(io.BytesIO(content), max_megapixels, common_only=True)
         except UnidentifiedImageError:
             raise InputError(f"not an image, or not {COMMON_IN_WORDS}") from None
-        jpeg = isinstance(image, JpegImagePlugin.JpegImageFile)
+        jpeg = isinstance(image, JpegImageFile)
         if jpeg and content.count(_JPEG_SCAN) > _MOST_JPEG_SCANS:
             raise InputError(f"a JPEG of over {_MOST_JPEG_SCANS} scans is too slow to decode")
 
@@ -113,7 +121,7 @@ def decode_or_defer(source: Source, max_megapixels: float) -> "Raster | Jpeg":
             return from_image(source)
         with stream_of(source) as stream:
             image = _open(stream, max_megapixels)
-            if isinstance(image, JpegImagePlugin.JpegImageFile):
+            if isinstance(image, JpegImageFile):
                 orientation = orientation_of(image)
                 size = image.size[::-1] if orientation in SIDEWAYS else image.size
                 stream.seek(0)
@@ -164,7 +172,7 @@ class Jpeg:
     is_rgb: bool
     max_megapixels: float
     _kept: list[UInt8Array] = field(default_factory=list, init=False, repr=False, compare=False)
-    """The whole picture from which a half was made, until a caller takes it over."""
+    """The whole picture from which a smaller one was made, until a caller takes it over."""
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_kept": []}
@@ -179,6 +187,8 @@ class Jpeg:
                 _, _, right, bottom = drafted[1]
                 # A side that the scale does not divide ends in a part of a pixel.
                 window, scale = (0, 0, round(right), round(bottom)), round(width / right)
+            if scale == _SMALLEST_SCALE and "progressive" in image.info:
+                image.fp = io.BytesIO(_without_fine_scans(self.encoded, image))
             memory = self._load(image, scale) if image.mode == "RGB" else None
             return from_image(image, window, memory)
 
@@ -189,10 +199,10 @@ class Jpeg:
             part = window_of(memory, as_stored(window, self.size, self.orientation))
             return part.transpose(TURNS[self.orientation]) if self.orientation in TURNS else part
 
-    def _opened(self) -> Image.Image:
-        image = _open(io.BytesIO(self.encoded), self.max_megapixels)
+    def _opened(self) -> JpegImageFile:
+        image = cast(JpegImageFile, _open(io.BytesIO(self.encoded), self.max_megapixels))
         # libjpeg takes a slower path near the end of each block that it is given.
-        image.decodermaxblock = len(self.encoded)  # type: ignore[attr-defined]
+        image.decodermaxblock = len(self.encoded)
         return image
 
     def _load(self, image: Image.Image, scale: int = 1) -> UInt8Array:
@@ -200,12 +210,34 @@ class Jpeg:
         if scale == 1:
             with suppress(IndexError):
                 return load_from_array(image, self._kept.pop())
-        elif scale == 2 and self.size[0] * self.size[1] <= _MOST_KEPT_PIXELS:
+        elif scale < _SMALLEST_SCALE and self._is_worth_keeping(image):
             whole = self._load(self._opened())
-            half = load_from_array(image, halved(whole))
+            small = load_from_array(image, shrunk(whole, scale))
             self._kept[:] = [whole]
-            return half
+            return small
         return load_into_array(image)
+
+    def _is_worth_keeping(self, image: Image.Image) -> bool:
+        pixels = self.size[0] * self.size[1]
+        is_dense = "progressive" in image.info or len(self.encoded) > _DENSE * pixels
+        return pixels <= (_MOST_KEPT_DENSE_PIXELS if is_dense else _MOST_KEPT_PIXELS)
+
+
+def _without_fine_scans(encoded: bytes, image: JpegImageFile) -> bytes:
+    """A progressive JPEG that gives the same pixels at an eighth of its size, in half the time.
+
+    Each block of brightness is then one pixel, so the scans of its detail are not needed. Those of
+    its coarsest detail stay, or libjpeg would blur the picture. `image` has just been opened.
+    """
+    brightness, start = image.layer[0][0], cast(BinaryIO, image.fp).tell()
+    # A scan of that one component. After its tables comes its lowest frequency, which is not 0.
+    header = re.compile(re.escape(_JPEG_SCAN + bytes([8, 1, brightness])) + rb".[^\0]", re.DOTALL)
+    parts, kept_from = [], 0
+    for scan in islice(header.finditer(encoded, start), 1, None):
+        parts.append(encoded[kept_from : scan.start()])
+        after = _JPEG_MARKER.search(encoded, scan.end())
+        kept_from = after.start() if after else len(encoded)
+    return b"".join([*parts, encoded[kept_from:]])
 
 
 @contextmanager

@@ -84,11 +84,14 @@ def load_from_array(image: Image.Image, memory: UInt8Array) -> UInt8Array:
     return memory
 
 
-def halved(memory: UInt8Array) -> UInt8Array:
-    """What `load_into_array` gave, at half the size."""
+def shrunk(memory: UInt8Array, scale: int) -> UInt8Array:
+    """What `load_into_array` gave, smaller by a power of two."""
+    if scale == 1:
+        return memory
     half = cv2.resize(memory[:-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     # JPEG rounds an odd side up, and there is a row to spare again.
-    return np.asarray(cv2.copyMakeBorder(half, 0, 2, 0, 1, cv2.BORDER_REPLICATE), np.uint8)
+    bordered = cv2.copyMakeBorder(half, 0, 2, 0, 1, cv2.BORDER_REPLICATE)
+    return shrunk(np.asarray(bordered, np.uint8), scale // 2)
 
 
 def window_of(memory: UInt8Array, window: Window) -> Image.Image:
