@@ -523,7 +523,7 @@ class Subject:
         choice = WindowChoice(aspect, tight, margin, favour_top, head, pad)
         if choice.leaves_none(self.photo.size):  # Not even a glance is needed.
             return Box(0, 0, *self.photo.size)
-        return window_basis(self, choice).framer.window(choice)
+        return window_basis(self, choice).framer.placing(choice).window(choice)
 
     def loss(self, box: Box) -> Loss:
         """What a crop to this box leaves out.
@@ -622,8 +622,9 @@ def window_basis(subject: Subject, choice: WindowChoice) -> Subject:
     if choice.pad or not choice.is_largest:
         return subject
     if (glance := subject._glance) is not None:
-        if seen := glance(subject.photo):
-            segmentation, face_finder = seen
-            subject._glanced = Subject(segmentation, face_finder=face_finder)
+        if framer := glance(subject.segmentation):
+            glanced = Subject(framer.segmentation, face_finder=framer.face_finder)
+            glanced.framer = framer
+            subject._glanced = glanced
         subject._glance = None
     return subject._glanced or subject

@@ -17,8 +17,9 @@ from popout.io.photo import Photo
 from popout.networks.hardware import Hardware
 from popout.outputs import glance
 from popout.outputs.confidence import DOUBTFUL_BELOW
-from popout.outputs.faces import Faces
 from popout.outputs.geometry import holds, iou
+from popout.outputs.segmentation import Segmentation
+from popout.outputs.window import WindowChoice
 from popout.tasks import Crop, Detect
 from tests.subjects import with_map
 
@@ -34,9 +35,10 @@ def large():
 
 def test_it_sees_the_subject_and_her_face():
     subject = popout.detect(ASTRONAUT)
-    segmentation, finder = glance.glance(Hardware(), subject.photo)
-    assert ((segmentation.full_map() > 0.5) == subject.mask()).mean() > 0.85
-    (face,) = finder(subject.photo, segmentation.working_mask()).boxes()
+    framer = glance.glance(Hardware(), subject.segmentation)
+    assert framer.segmentation is not subject.segmentation
+    assert ((framer.segmentation.full_map() > 0.5) == subject.mask()).mean() > 0.85
+    (face,) = framer.faces().boxes()
     assert iou(face, subject.faces[0]) > 0.6
 
 
@@ -92,17 +94,44 @@ def test_a_subject_too_small_for_a_glance_is_still_in_the_window():
     assert holds(popout.detect(photo).crop_box("9:16"), Box(1400, 300, 1440, 340))
 
 
-def test_a_doubtful_face_calls_the_face_finder_and_is_not_told_of(monkeypatch):
-    photo, mask = Photo(np.zeros((100, 100, 3), np.uint8)), np.ones((10, 10), bool)
-    sure, doubtful, found = [0, 0, 10, 10, 1], [20, 0, 30, 10, 0.3], [40, 0, 55, 15, 0.9]
-    monkeypatch.setattr(glance, "candidates", lambda *_, **__: np.float32([found]))
+@pytest.fixture
+def unsure(monkeypatch):
+    """A glance at a wide subject with a doubtful face at its left end, and what looks it takes."""
+    photo, looks = Photo(np.zeros((100, 400, 3), np.uint8)), []
+    saliency = np.zeros((100, 400), np.float32)
+    saliency[:, :300] = np.linspace(0.6, 1, 300)
 
-    def faces(*seen) -> Faces:
-        return glance._SeenFaces(seen=np.float32(seen))(photo, mask)
+    def framer(score, found):
+        faces = np.float32(found).reshape(-1, 5)
+        monkeypatch.setattr(glance, "candidates", lambda *_, **__: looks.append(1) or faces)
+        seen = np.float32([[10, 20, 40, 50, score]])
+        return glance._UnsureFramer(Segmentation(photo, saliency, 0.5), Hardware(), seen)
 
-    assert faces(sure).boxes() == [(0, 0, 10, 10)]
-    assert faces(sure, doubtful).boxes() == [(40, 0, 55, 15), (0, 0, 10, 10)]
-    assert len(faces(sure, doubtful).own) == 3
+    return framer, looks
+
+
+def window(framer, aspect):
+    choice = WindowChoice(aspect, False, 0, True, False, False)
+    return framer.placing(choice).window(choice)
+
+
+@pytest.mark.parametrize(
+    ("score", "found", "has_room"),
+    [(0.05, [], False), (0.3, [], True), (0.05, [12, 20, 40, 50, 0.9], True)],
+)
+def test_a_doubtful_face_that_moves_the_window_gets_a_closer_look(unsure, score, found, has_room):
+    framer, looks = unsure[0](score, found), unsure[1]
+    assert holds(window(framer, "1:1"), Box(12, 20, 40, 50)) == has_room
+    assert framer.faces().boxes() == [tuple(found[:4])] * bool(found)
+    assert len(looks) == 1
+
+
+def test_a_doubtful_face_that_is_in_the_window_anyway_gets_none(unsure):
+    framer, looks = unsure[0](0.05, []), unsure[1]
+    wide = window(framer, "3.5")
+    assert holds(wide, Box(10, 20, 40, 50)) and not looks
+    assert window(framer, "1:1") and looks
+    assert window(framer, "3.5") == wide
 
 
 def test_a_crop_is_doubtful_only_if_the_unsure_parts_move_its_window():

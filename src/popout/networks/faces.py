@@ -36,17 +36,19 @@ def find_faces(rgb: UInt8Array, hardware: Hardware) -> FloatArray:
     return faces[confirmed]
 
 
-def candidates(rgb: UInt8Array, hardware: Hardware, side: int = SIDE) -> FloatArray:
+def candidates(
+    rgb: UInt8Array, hardware: Hardware, side: int = SIDE, least_score: float = LEAST_SCORE
+) -> FloatArray:
     """As `find_faces`, from one look."""
     size = (rgb.shape[1], rgb.shape[0])
     answer = head_answer("faces", resized(rgb, view_size(size, side)), hardware)
-    return faces_in(answer, size, LEAST_SCORE)
+    return faces_in(answer, size, least_score)
 
 
 def view_size(size: Size, side: int) -> Size:
     """About `side` squared pixels, in nearly these proportions, as the backbone takes them."""
-    cells = np.rint(np.multiply(size, side / (size[0] * size[1]) ** 0.5 / _COARSEST_STRIDE))
-    width, height = (cells.clip(2, _MOST_CELLS).astype(int) * _COARSEST_STRIDE).tolist()
+    scale = side / (size[0] * size[1]) ** 0.5 / _COARSEST_STRIDE
+    width, height = (min(max(2, round(n * scale)), _MOST_CELLS) * _COARSEST_STRIDE for n in size)
     return width, height
 
 

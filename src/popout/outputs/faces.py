@@ -80,8 +80,6 @@ class FaceFinder:
         rgb = photo.reduced(WORKING_PIXELS)
         find = partial(find_faces, hardware=self.hardware)
         wide = look(find, rgb, Box(0, 0, *photo.size), photo.size)
-        if not mask.any():
-            return wide
         window = around(mask, photo.size)
         share = (_side(window) / _side(Box(0, 0, *photo.size))) ** 2
         within = wide[overlaps(wide, np.array(window, np.float32)) > SAME_FACE]
@@ -97,6 +95,8 @@ class FaceFinder:
 
 def around(mask: BoolArray, photo: Size) -> Box:
     """The part of the photo in which to look closely for the faces of a mask."""
+    if not mask.any():
+        return Box(0, 0, *photo)
     return bounds(mask).scaled(mask.shape[::-1], photo).grown("10%", photo)
 
 

@@ -135,8 +135,8 @@ class Layout:
         if margin is not None and (tight := self.tight_window(ratio, margin)):
             return tight
         largest = self.largest_window(shape, favour_top)
-        frame = self.frame()
-        if not pad or frame is None or (margin is None and holds(largest, frame)):
+        frame = self.frame() if pad else None
+        if frame is None or (margin is None and holds(largest, frame)):
             return largest
         if margin is None and np.less_equal(frame.size, largest.size).all():
             # It fits after all, with less room than was wished for.
@@ -188,7 +188,7 @@ def _least_size(frame: Box, ratio: float) -> Size:
 
 def _accumulated(sums: FloatArray, length: int) -> Profile:
     totals = np.concatenate([[0], np.cumsum(sums, dtype=np.float64)])
-    borders = np.linspace(0, len(sums), length + 1)
+    borders = np.arange(length + 1) * (len(sums) / length)
     return np.interp(borders, np.arange(len(totals)), totals / (totals[-1] or 1))
 
 

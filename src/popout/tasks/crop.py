@@ -12,6 +12,7 @@ from popout.tasks.base import Facts, Task
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from popout.outputs.framer import Framer
     from popout.outputs.geometry import Box
     from popout.outputs.window import WindowChoice
     from popout.result import Subject
@@ -125,8 +126,13 @@ class Crop(Task):
             return 0.0
         if self.needs_pointing or self.masks is not None or self.strokes is not None:
             return 1.0
-        layout = basis.framer.layout()
-        return min(each.confidence(basis.framer.window(each), layout) for each in self._choices())
+        placed = zip(self._choices(), self._framers(subject), strict=True)
+        return min(each.confidence(framer.window(each), framer.layout()) for each, framer in placed)
+
+    def _framers(self, subject: "Subject") -> "list[Framer]":
+        """What placed each window, and so can tell what that loses."""
+        framer = self._basis(subject).framer
+        return [framer] if self.window else [*map(framer.placing, self._choices())]
 
     def _windows(self, subject: "Subject") -> "list[tuple[Box, str | None]]":
         """Each crop's box and aspect."""
@@ -176,7 +182,7 @@ class Crop(Task):
         else:
             paths = [([box] * count, aspect) for box, aspect in self._windows(footage.first)]
         footage.own_facts["crops"] = [
-            _crop_facts(footage.first, boxes[0], aspect) | {"boxes": [*map(list, boxes)]}
+            _crop_facts(footage.first.framer, boxes[0], aspect) | {"boxes": [*map(list, boxes)]}
             for boxes, aspect in paths
         ]
         return paths
@@ -202,14 +208,14 @@ class Crop(Task):
             yield frame, map(next, crops)
 
     def _own_facts(self, subject: "Subject") -> Facts:
-        return {"crops": [_crop_facts(subject, *window) for window in self._windows(subject)]}
+        placed = zip(self._framers(subject), self._windows(subject), strict=True)
+        return {"crops": [_crop_facts(framer, *window) for framer, window in placed]}
 
     def warnings(self, subject: "Subject") -> list[str]:
-        subject = self._basis(subject)
-        faces = len(subject.faces)
-        warnings = [_NO_FACE] if self.head and not faces else []
-        for box, aspect in self._windows(subject):
-            share, cut = subject.loss(box)
+        warnings = [_NO_FACE] if self.head and not subject.faces else []
+        placed = zip(self._framers(subject), self._windows(subject), strict=True)
+        for framer, (box, aspect) in placed:
+            faces, (share, cut) = len(framer.faces().boxes()), framer.layout().loss(box)
             lost = [f"{len(cut)} of {faces} faces" if faces > 1 else "the face"] if cut else []
             if share >= _LOSS_WORTH_TELLING and not (self.head and faces):
                 lost.append(f"{share:.0%} of the subject")
@@ -218,7 +224,7 @@ class Crop(Task):
         return warnings
 
 
-def _crop_facts(subject: "Subject", box: "Box", aspect: str | None) -> Facts:
-    share, faces = subject.loss(box)
+def _crop_facts(framer: "Framer", box: "Box", aspect: str | None) -> Facts:
+    share, faces = framer.layout().loss(box)
     lost = {"share": round(share, 3), "faces": [list(face) for face in faces]}
     return {"aspect": aspect, "box": list(box), "lost": lost}
