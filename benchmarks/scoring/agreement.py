@@ -2,8 +2,8 @@
 
 PySODMetrics caps NumPy and OpenCV, so it runs in an environment of its own:
 
-    python -m venv /tmp/peer && /tmp/peer/bin/pip install pysodmetrics
-    python -m benchmarks.scoring.agreement /tmp/peer/bin/python
+    python3 -m venv peers && peers/bin/pip install pysodmetrics
+    python -m benchmarks.scoring.agreement peers/bin/python
 """
 
 import argparse
