@@ -1,5 +1,6 @@
 import io
 import struct
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -192,6 +193,19 @@ def test_a_damaged_file_gives_whole_frames_or_one_line(format):
     assert refused > 5
 
 
+@pytest.mark.parametrize("format", ["GIF", "PNG"])
+def test_a_long_file_is_not_held_in_memory(format, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (200, 100, 100), np.uint8)
+    (tmp_path / "a").write_bytes(animation([*map(Image.fromarray, noise)], format))
+    frames_of(animation(rolling(2)[0], format))  # Pillow loads its plugins.
+    tracemalloc.start()
+    with open_clip(tmp_path / "a") as clip:
+        count = sum(1 for _ in clip.frames())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (count, peak < noise.nbytes / 2) == (200, True)
+
+
 def test_large_frames_are_refused_from_the_header():
     with pytest.raises(TooLargeError), open_clip(animation(rolling(2)[0]), max_megapixels=0.001):
         pass
@@ -201,7 +215,8 @@ def test_repeated_colour_chunks_are_not_piled_onto_an_apngs_frames():
     content = animation(rolling(2)[0], "PNG")
     at = content.rindex(b"fcTL") - 4
     swollen = content[:at] + png_chunk(b"tRNS", bytes(6)) * 50 + content[at:]
-    assert [patch.file().count(b"tRNS") for patch in of_apng(swollen, (96, 64))] == [1, 1]
+    patches = of_apng(io.BytesIO(swollen), (96, 64))
+    assert [patch.file().count(b"tRNS") for patch in patches] == [1, 1]
 
 
 @pytest.mark.parametrize("format", FORMATS)

@@ -112,9 +112,10 @@ def test_hdr_becomes_standard_range_and_says_so(transfer, paper_white):
         assert not after.colours.is_hdr
 
 
+@pytest.mark.parametrize("size", [(96, 64), (95, 63)])
 @pytest.mark.parametrize("format", ["webm", "mov", "mkv"])
-def test_alpha_is_read_and_written_with_no_dark_outline(format):
-    _, masks = rolling(3)
+def test_alpha_is_read_and_written_with_no_dark_outline(format, size):
+    _, masks = rolling(3, size)
     discs = [mask[..., None] * np.array([250, 220, 30, 255], np.uint8) for mask in masks]
     written = rewritten(animation(discs, "PNG"), format)
     for frame, disc, mask in zip(frames_of(written), discs, masks, strict=True):

@@ -4,7 +4,7 @@ import gc
 import io
 import pickle
 import tracemalloc
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +12,14 @@ import pytest
 from PIL import Image
 
 import popout
+from popout.io.photo import Photo
+from popout.scene import Scene
 from popout.tracking import tracked
+from popout.tracking.hindsight import Estimate, with_hindsight
+from popout.tracking.motion import Flow
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-RED, BLUE, GREEN = (210, 50, 40), (40, 70, 215), (70, 125, 80)
+RED, BLUE = (210, 50, 40), (40, 70, 215)
 
 
 def line(start, stop, count, y=60):
@@ -115,12 +119,35 @@ def test_a_still_body_stays_while_its_head_moves(studio):
     for lean in (0, 3, 6, 9, 6, 3, 0, -3):
         frame = photo.copy()
         for row in range(130):
-            frame[row, 10:150] = np.roll(photo[row], round(lean * min(1, (130 - row) / 40)), 0)[
-                10:150
-            ]
+            shift = round(lean * min(1, (130 - row) / 40))
+            frame[row, 10:150] = np.roll(photo[row], shift, 0)[10:150]
         frames.append(studio.shot(frame))
     first, *_, last = track(frames)
     assert last.mask()[140:].sum() > 0.9 * first.mask()[140:].sum() > 0
+
+
+def test_one_bad_map_is_overruled_by_the_next_frames_but_not_across_a_cut(studio):
+    frames, (masks,) = studio.clip(line(60, 80, 6))
+    scenes = [Scene(Photo(frame)) for frame in frames]
+    flows = [None, *(Flow.between(*pair, rough=False) for pair in pairwise(scenes))]
+    maps = np.where(masks, 4, -4).astype(np.float32)
+    maps[1] *= -1
+
+    def second(flows):
+        estimates = (
+            Estimate(scene.photo, 0, log_odds, 0.4, flow, is_chosen=False, given=None)
+            for scene, log_odds, flow in zip(scenes, maps, flows, strict=True)
+        )
+        return [*with_hindsight(estimates)][1].log_odds
+
+    assert iou(second(flows) > 0, masks[1]) > 0.6
+    assert np.array_equal(second([*flows[:2], None, *flows[3:]]), maps[1])
+
+
+def test_it_reads_four_frames_ahead(studio):
+    unread = iter(studio.clip(line(60, 80, 7))[0])
+    next(track(unread))
+    assert len([*unread]) == 2
 
 
 def test_alpha_flickers_less_than_that_of_single_frames(studio):
@@ -157,17 +184,22 @@ def test_a_flash_or_a_change_of_light_is_no_cut(gain):
     assert shots_of([photo, photo, lit, photo, photo]) == [0] * 5
 
 
+def test_a_fade_through_black_is_one_cut_and_a_dark_flicker_is_none():
+    first, second = (example(name, (120, 80)) for name in ("coffee", "astronaut"))
+    steps = [0, 0.06, 0.11, 0.2, 0.4, 0.7, 1]
+    fading = [first * gain for gain in steps[::-1]] + [second * gain for gain in steps]
+    assert shots_of(np.uint8(fading)) == [0] * 8 + [1] * 6
+    assert shots_of(np.uint8([first * gain for gain in (0.03, 0.08) * 3])) == [0] * 6
+
+
 def test_a_fast_pan_is_no_cut():
     photo = example("coffee", (600, 400))[100:260]
     assert shots_of([photo[:, left : left + 240] for left in (0, 0, 90, 180, 270, 360)]) == [0] * 6
 
 
 def test_a_frame_of_another_size_starts_a_shot():
-    assert shots_of([example("coffee", size) for size in ((90, 60), (90, 60), (60, 90))]) == [
-        0,
-        0,
-        1,
-    ]
+    frames = [example("coffee", size) for size in ((90, 60), (90, 60), (60, 90))]
+    assert shots_of(frames) == [0, 0, 1]
 
 
 def test_frames_that_are_cut_out_keep_their_alpha(studio):

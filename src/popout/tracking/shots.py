@@ -16,7 +16,7 @@ SAME_ALONG_FLOW, SAME_WHEN_SHIFTED, STEADY = 0.33, 0.2, 0.6
 # Hellinger distances of colours. Successive frames are within .1, and unrelated ones beyond .4.
 OTHER_VIEW, OTHER_PLACE = 0.13, 0.35
 # In levels of grey.
-FLAT, BRIGHTER, DARKER = 12, 40, 10
+FLAT, CLEAR, BRIGHTER, DARKER = 12, 48, 40, 10
 LONGEST_FLASH = 4
 
 Change = Literal["none", "flash", "cut"]
@@ -28,6 +28,7 @@ class CutFinder:
     def __init__(self) -> None:
         self._match = 0.0
         self._flashes = 0
+        self._was_clear = False
 
     def __call__(self, before: Scene, now: Scene, flow: Flow) -> Change:
         earlier, later, moved = (
@@ -41,18 +42,20 @@ class CutFinder:
         # Within one place, only a sudden loss of the match is a cut: in a whip pan it fades.
         least = OTHER_VIEW if self._match > STEADY else OTHER_PLACE
         self._match, self._flashes = match, 0
-        is_cut = (
+        # A fade ends its shot. One that was never clear may just be dark, and has no end to mark.
+        is_cut = (self._was_clear and np.ptp(earlier) < FLAT <= np.ptp(later)) or (
             match < SAME_ALONG_FLOW
             and _colour_distance(before.rgb, now.rgb) > least
             and _best_shift(_texture(earlier), _texture(later)) < SAME_WHEN_SHIFTED
         )
+        self._was_clear = not is_cut and bool(self._was_clear or np.ptp(earlier) > CLEAR)
         return "cut" if is_cut else "none"
 
 
 def _is_flash(earlier: FloatArray, later: FloatArray, match: float) -> bool:
     """Whether the picture is suddenly blank, or is the same one but for being washed out."""
     if np.ptp(later) < FLAT:
-        return bool(np.ptp(earlier) > 4 * FLAT)
+        return bool(np.ptp(earlier) > CLEAR)
     gain = later - earlier
     return bool(
         gain.mean() > BRIGHTER

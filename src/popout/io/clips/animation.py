@@ -2,14 +2,15 @@
 
 from collections.abc import Generator, Iterator
 from itertools import islice
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image
 
 from popout.arrays import UInt8Array
 from popout.errors import InputError, TooLargeError
-from popout.io.clips import patches
-from popout.io.clips.base import FOREVER, Clip, File, Frame, damaged
+from popout.io.clips import patches, start_of
+from popout.io.clips.base import FOREVER, Clip, File, Frame, undecodable
 from popout.io.decode import NamedBytes, reading, stream_of
 from popout.io.formats import opened
 from popout.io.limits import Size
@@ -27,14 +28,16 @@ class Animation(Clip):
         self, source: File, name: str, max_megapixels: float, most_frames: int | None = None
     ) -> None:
         """With `most_frames`, all frames together are held to `max_megapixels` too."""
-        with reading(name), stream_of(source) as stream:
-            content = stream.read()
-        super().__init__(NamedBytes.of(name, content), name, max_megapixels)
-        announced = announces_frames(content[:START_BYTES])
+        if isinstance(source, bytes) or not start_of(source):
+            with reading(name), stream_of(source) as stream:  # A pipe can be read only once.
+                source = NamedBytes.of(name, stream.read())
+        super().__init__(source, name, max_megapixels)
+        announced = False
         try:
-            with reading(name), stream_of(content) as stream:
+            with reading(name), stream_of(source) as stream:
+                announced = announces_frames(stream.read(START_BYTES))
                 image = opened(stream, max_megapixels)
-                self._read_structure(image, content, announced, most_frames)
+                self._read_structure(image, stream, announced, most_frames)
                 if most_frames is not None:
                     self._share_limit(image.size, most_frames)
             first = Photo(self.source, max_megapixels)
@@ -47,7 +50,7 @@ class Animation(Clip):
         self.profile, self.dpi, self.credit = pixels.profile, pixels.dpi, pixels.credit
 
     def _read_structure(
-        self, image: Image.Image, content: bytes, announced: bool, most_frames: int | None
+        self, image: Image.Image, stream: BinaryIO, announced: bool, most_frames: int | None
     ) -> None:
         """It decodes no pixels, and counts no further than one past `most_frames`."""
         self._patches = None
@@ -55,7 +58,7 @@ class Animation(Clip):
         self.plays = image.info.get("loop", FOREVER)
         if image.format == "GIF" or (image.format == "PNG" and "loop" in image.info):
             self._patches = _PATCHED[image.format]
-            counted = islice(self._patches(content, image.size), most_frames and most_frames + 1)
+            counted = islice(self._patches(stream, image.size), most_frames and most_frames + 1)
             self.count = sum(1 for _ in counted)
         if image.format == "GIF":  # It counts the repeats, and the others the showings.
             repeats = image.info.get("loop")
@@ -73,31 +76,31 @@ class Animation(Clip):
 
     def _frames(self, rough: bool) -> Generator[Frame, None, None]:
         time = 0.0
-        for pixels, stated in self._drawn() if self._patches else self._decoded():
-            duration = stated if stated > _TOO_SHORT_SECONDS else _DEFAULT_SECONDS
-            yield Frame(pixels, round(time, 6), duration)
-            time += duration
-
-    def _decoded(self) -> Iterator[tuple[UInt8Array, float]]:
         with stream_of(self.source) as stream:
-            image = opened(stream, self.max_megapixels)
-            for number in range(self.count):
-                try:
-                    image.seek(number)
-                    pixels = Photo(image, self.max_megapixels).pixels()
-                except (InputError, EOFError) as error:
-                    raise damaged(f"frame {number + 1} cannot be decoded") from error
-                yield np.array(pixels.image()), image.info.get("duration", 0) / 1000
+            for pixels, stated in self._drawn(stream) if self._patches else self._decoded(stream):
+                duration = stated if stated > _TOO_SHORT_SECONDS else _DEFAULT_SECONDS
+                yield Frame(pixels, round(time, 6), duration)
+                time += duration
 
-    def _drawn(self) -> Iterator[tuple[UInt8Array, float]]:
-        assert self._patches and isinstance(self.source, bytes)
+    def _decoded(self, stream: BinaryIO) -> Iterator[tuple[UInt8Array, float]]:
+        image = opened(stream, self.max_megapixels)
+        for number in range(self.count):
+            try:
+                image.seek(number)
+                pixels = Photo(image, self.max_megapixels).pixels()
+            except (InputError, EOFError) as error:
+                raise undecodable(number) from error
+            yield np.array(pixels.image()), image.info.get("duration", 0) / 1000
+
+    def _drawn(self, stream: BinaryIO) -> Iterator[tuple[UInt8Array, float]]:
+        assert self._patches
         stored = self.size[::-1] if self._orientation in SIDEWAYS else self.size
         canvas = Image.new("RGBA", stored)
-        for number, patch in enumerate(self._patches(self.source, stored)):
+        for number, patch in enumerate(self._patches(stream, stored)):
             try:
                 picture = Photo(patch.file(), self.max_megapixels).pixels().image().convert("RGBA")
             except InputError as error:
-                raise damaged(f"frame {number + 1} cannot be decoded") from error
+                raise undecodable(number) from error
             before = canvas.crop(patch.box)
             canvas.paste(
                 Image.alpha_composite(before, picture) if patch.blends else picture, patch.box

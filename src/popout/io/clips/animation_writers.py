@@ -4,6 +4,7 @@ Pillow would hold every frame in memory. Here it encodes the part of each that c
 picture, and that is wrapped as a frame and written at once.
 """
 
+import io
 import struct
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -94,7 +95,7 @@ class _Apng(_AnimationWriter):
 
     def _write(self, picture: Image.Image, changed: BoolArray, ticks: int) -> None:
         window = _around(changed)
-        chunks = [*png_chunks(self._still(picture, window))][:-1]
+        chunks = [*png_chunks(io.BytesIO(self._still(picture, window)))][:-1]
         if not self._count:
             header = [png_chunk(*chunk) for chunk in chunks if chunk[0] != b"IDAT"]
             self._file.write(PNG_SIGNATURE + b"".join(header))

@@ -36,6 +36,10 @@ def damaged(how: str) -> InputError:
     return InputError(f"is damaged: {how}")
 
 
+def undecodable(frames_before: int) -> InputError:
+    return damaged(f"frame {frames_before + 1} cannot be decoded")
+
+
 class Clip(ABC):
     """A file's frames, which can be gone through any number of times."""
 

@@ -10,7 +10,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple
 
 from popout.io.clips.base import cut_off, damaged
 from popout.io.limits import Size
@@ -36,15 +36,15 @@ class Patch(NamedTuple):
     afterwards: Afterwards
 
 
-def _read(stream: io.BytesIO, count: int) -> bytes:
+def _read(stream: BinaryIO, count: int) -> bytes:
     content = stream.read(count)
     if len(content) < count:
         raise cut_off()
     return content
 
 
-def of_gif(content: bytes, size: Size) -> Iterator[Patch]:
-    stream = io.BytesIO(content)
+def of_gif(stream: BinaryIO, size: Size) -> Iterator[Patch]:
+    stream.seek(0)
     screen = _read(stream, 13)[10:]
     screen += _gif_palette(stream, screen[0])
     control = bytes(4)
@@ -74,11 +74,11 @@ def of_gif(content: bytes, size: Size) -> Iterator[Patch]:
             raise damaged("a part of it cannot be read")
 
 
-def _gif_palette(stream: io.BytesIO, flags: int) -> bytes:
+def _gif_palette(stream: BinaryIO, flags: int) -> bytes:
     return _read(stream, 6 << (flags & 7)) if flags & 0x80 else b""
 
 
-def _gif_blocks(stream: io.BytesIO) -> bytes:
+def _gif_blocks(stream: BinaryIO) -> bytes:
     """A run of blocks, each led by its length, up to and with the empty one."""
     start = stream.tell()
     while length := _read(stream, 1)[0]:
@@ -92,24 +92,24 @@ def png_chunk(kind: bytes, body: bytes) -> bytes:
     return len(body).to_bytes(4) + kind + body + zlib.crc32(body, zlib.crc32(kind)).to_bytes(4)
 
 
-def png_chunks(content: bytes) -> Iterator[tuple[bytes, bytes]]:
+def png_chunks(stream: BinaryIO) -> Iterator[tuple[bytes, bytes]]:
     """The kind and body of each, up to and with the last."""
-    stream, kind = io.BytesIO(content), b""
+    end, kind = stream.seek(0, io.SEEK_END), b""
     stream.seek(len(PNG_SIGNATURE))
     while kind != b"IEND":
         length, kind = struct.unpack(">I4s", _read(stream, 8))
-        body = _read(stream, length)
+        body = _read(stream, min(length, end))  # A damaged length must not claim gigabytes.
         if _read(stream, 4) != zlib.crc32(body, zlib.crc32(kind)).to_bytes(4):
             raise damaged("a checksum is wrong")
         yield kind, body
 
 
-def of_apng(content: bytes, size: Size) -> Iterator[Patch]:
+def of_apng(stream: BinaryIO, size: Size) -> Iterator[Patch]:
     """Data before the first frame's control is a default image, which is not one of the frames."""
     layout, control, missing = b"", b"", 0
     colours: dict[bytes, bytes] = {}
     data: list[bytes] = []
-    for kind, body in png_chunks(content):
+    for kind, body in png_chunks(stream):
         if kind == b"IHDR":
             layout = body[8:]
         elif kind == b"acTL":

@@ -12,13 +12,11 @@ import cv2
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
-from av.video.reformatter import (
-    VideoReformatter,
-)
+from av.video.reformatter import VideoReformatter
 
 from popout.arrays import UInt8Array
 from popout.errors import InputError
-from popout.io.clips.base import Clip, File, Frame, cut_off, damaged
+from popout.io.clips.base import Clip, File, Frame, cut_off, damaged, undecodable
 from popout.io.clips.containers import check_whole
 from popout.io.clips.sound import audible
 from popout.io.clips.video_colours import Colours, codec_threads
@@ -83,6 +81,7 @@ class Video(Clip):
         if coding.width and coding.height:
             check_picture((coding.width, coding.height), self.max_megapixels)
         self._track = track.index
+        self._end = (track.start_time or 0) + (track.duration or 0)
         self.time_base = _fraction(track.time_base)
         self.rate = _fraction(track.average_rate or track.guessed_rate or _USUAL_RATE)
         tags = _lower_cased(container.metadata)
@@ -168,13 +167,13 @@ class Video(Clip):
                     timeline.expect(packet.pts)
                 for frame in decoder.decode(packet):
                     if frame.is_corrupt:
-                        raise _undecodable(shown)
+                        raise undecodable(shown)
                     if timeline:
                         timeline.place(frame, is_first=not shown)
                     shown += 1
                     yield frame
         except av.FFmpegError as error:
-            raise _undecodable(shown) from error
+            raise undecodable(shown) from error
         if not shown or (timeline and timeline.lacks_frames()):
             raise damaged("frames are missing")
 
@@ -190,6 +189,8 @@ class Video(Clip):
                     length = max(1, following.pts - start)
                 else:
                     length = frame.duration or length
+                    if start < self._end:  # Reordered frames of uneven length swap their durations.
+                        length = min(length, self._end - start)
                 pixels = self.colours.rgb(frame, self._stored_size, reformatter, rough=rough)
                 yield Frame(self._upright(pixels), float(start * tick), float(length * tick))
                 frame, start = following, start + length
@@ -233,10 +234,6 @@ def _lower_cased(tags: dict[str, str]) -> dict[str, str]:
 def _fraction(ratio: Any) -> Fraction:  # noqa: ANN401
     """PyAV has a type of its own from version 19 on."""
     return Fraction(ratio.numerator, ratio.denominator)
-
-
-def _undecodable(frames_before: int) -> InputError:
-    return damaged(f"frame {frames_before + 1} cannot be decoded")
 
 
 def _turn(frame: av.VideoFrame) -> tuple[bool, tuple[int, int]]:

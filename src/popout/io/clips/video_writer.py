@@ -37,13 +37,16 @@ class _Coding(NamedTuple):
     range: ColorRange = ColorRange.MPEG
 
 
-def _coding(format: str, mode: str, quality: int) -> _Coding:
+def _coding(format: str, picture: Image.Image, quality: int) -> _Coding:
     """Grey pictures are masks or maps, and are stored without loss where players can show that."""
+    mode = picture.mode
     h264, vp9 = (
         str(round(np.interp(quality, _QUALITIES, each))) for each in (_H264_FACTORS, _VP9_FACTORS)
     )
     if format == "mov" and mode == "RGBA":
-        return _Coding("prores_aw", "yuva444p10le", {"profile": "4"})
+        # The first encoder takes three times as long, but the second takes no odd width.
+        codec = "prores_ks" if picture.width % 2 else "prores_aw"
+        return _Coding(codec, "yuva444p10le", {"profile": "4"})
     if format in ("mp4", "mov") or (format == "mkv" and mode == "RGB"):
         # With B-frames, the last frames of an uneven clip would get the wrong durations.
         return _Coding("libx264", "yuv420p", {"crf": h264, "preset": "faster", "bf": "0"})
@@ -80,7 +83,7 @@ class VideoWriter(Writer):
         self._output.metadata.update({k: v.decode(errors="replace") for k, v in credit if v})
 
     def _begin(self, picture: Image.Image, frame: Frame) -> av.VideoStream:
-        self._coding = coding = _coding(self._format, picture.mode, self._quality)
+        self._coding = coding = _coding(self._format, picture, self._quality)
         rate = self._video.rate if self._video else Fraction(1 / frame.duration)
         track = cast(
             av.VideoStream,
@@ -98,7 +101,9 @@ class VideoWriter(Writer):
         if self._video and picture.mode != "L":
             colours = self._video.colours
             encoder.color_primaries, encoder.color_trc = colours.primaries, colours.transfer
-        if coding.codec == "prores_aw":  # It has no code for the other curves of standard range.
+        if coding.codec.startswith(
+            "prores"
+        ):  # It has no code for the other curves of standard range.
             encoder.color_trc = ColorTrc.BT709
         if self._video:
             source = self._sources.enter_context(self._video.container())
