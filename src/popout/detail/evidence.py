@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from popout.arrays import BoolArray, FloatArray, UInt8Array
+from popout.features.colour_cube import colour_bins, colour_likelihood
 from popout.features.filling import spread
 from popout.features.maps import dot, resized
 from popout.features.paths import weakest_links
@@ -20,7 +20,6 @@ PLANES = 8
 COARSE, UNLIKE, LINKED, MIXTURE, POSTERIOR = range(3, PLANES)
 
 _CELL = 4
-_BINS = 32
 _BAND_PIXELS = 16_000
 
 
@@ -45,7 +44,7 @@ def evidence(rgb: UInt8Array, coarse: FloatArray) -> UInt8Array:
     unlike, mixture = _compared(channels, front, back, grain)
     levels = np.asarray(cv2.convertScaleAbs(resized(coarse, (width, height)), alpha=255))
     linked = _linked(unlike, levels > 160)
-    posterior = _posterior(samples, in_subject, in_background).take(_bins(rgb))
+    posterior = _posterior(samples, in_subject, in_background).take(colour_bins(rgb))
     return np.asarray(cv2.merge([*channels, levels, unlike, linked, mixture, posterior]), np.uint8)
 
 
@@ -64,22 +63,14 @@ def _colour_and_grain(samples: UInt8Array) -> UInt8Array:
     )
 
 
-def _bins(rgb: UInt8Array) -> NDArray[np.uint16]:
-    """Five bits each of red, green and blue."""
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR555).view(np.uint16)[..., 0]
-
-
 def _posterior(
     samples: UInt8Array, in_subject: FloatArray, in_background: FloatArray
 ) -> UInt8Array:
     """For each colour, the chance that it is the subject's, from two histograms."""
-    bins = _bins(samples).ravel()
-    likelihoods = []
-    for weights in (in_subject, in_background):
-        cube = np.bincount(bins, weights.ravel(), _BINS**3).astype(np.float32).reshape((_BINS,) * 3)
-        counts = cv2.blur(cv2.blur(cube, (3, 3)).reshape(-1, _BINS), (3, 1))
-        likelihoods.append(counts.ravel() / (counts.sum() + 1e-9) + 2e-6)
-    subject, background = likelihoods
+    bins = colour_bins(samples)
+    subject, background = (
+        colour_likelihood(bins, weights) + 2e-6 for weights in (in_subject, in_background)
+    )
     return (255 * subject / (subject + background)).astype(np.uint8)
 
 

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from popout.arrays import FloatArray, UInt8Array
+from popout.detail.snapping import snapped
 from popout.features.maps import resized
-from popout.features.odds import sigmoid
 from popout.io.limits import Size
 from popout.io.photo import WORKING_PIXELS
 from popout.networks.hardware import Hardware
@@ -27,8 +27,6 @@ CONTEXT = "60%"
 CLOSER_SHARE = 0.7
 CLOSER_PIXELS = 8 * WORKING_PIXELS
 LOG_ODDS_LIMIT = 8
-# Clears the haze around an outline. It gave the best sum of S and 1 - MAE on held-out photos.
-SHARPNESS = 1.5
 FAST_STRIDE, FAST_CELLS, FAST_FINE_CELLS = 32, 10, 13
 
 
@@ -61,7 +59,7 @@ class Viewer:
         box = bounds(log_odds > -1)
         if 0 < math.hypot(*box.size) < SMALL * math.hypot(*scene.size):
             self._look_closer(scene, box.grown(CONTEXT, scene.size).grown(8, scene.size), log_odds)
-        return sigmoid(SHARPNESS * log_odds)
+        return snapped(scene, log_odds)
 
     def _look_closer(self, scene: Scene, box: Box, log_odds: FloatArray) -> None:
         rgb = scene.photo.reduced(CLOSER_PIXELS)
