@@ -15,6 +15,7 @@ _PREFERENCES = {
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
     "marionette.port": 0,
+    "browser.startup.page": 0,  # Or its home page could still be loading when the test leaves it.
     "browser.download.folderList": 2,
     "browser.download.alwaysOpenPanel": False,
 }
@@ -46,7 +47,7 @@ class Firefox:
     def __init__(self, stream):
         self._stream = stream
         self._receive()
-        self.send("NewSession", timeouts={"implicit": 1000 * PATIENCE, "script": None})
+        self.send("NewSession", timeouts={"implicit": 1000 * PATIENCE, "script": 1500 * PATIENCE})
 
     def _receive(self):
         length = b"".join(iter(lambda: self._stream.read(1) or b":", b":"))
