@@ -33,14 +33,14 @@ class Patch(NamedTuple):
     pixels: BoolArray
 
 
-class Frame(NamedTuple):
+class Surface(NamedTuple):
     """Where a shape is drawn. The limit is for a shape that is itself a picture."""
 
     size: Size
     max_megapixels: float
 
 
-Shape = Callable[[Frame], Patch]
+Shape = Callable[[Surface], Patch]
 """It must pickle, so that it can go to a cluster."""
 
 
@@ -90,7 +90,7 @@ class Annotation:
         for instance in self.instances:
             if callable(instance.shape):
                 with damage_named(self.name):
-                    left, top, pixels = instance.shape(Frame(size, max_megapixels))
+                    left, top, pixels = instance.shape(Surface(size, max_megapixels))
                 window = mask[max(top, 0) :, max(left, 0) :]
                 visible = pixels[max(-top, 0) :, max(-left, 0) :][: len(window), : window.shape[1]]
                 window[: len(visible), : visible.shape[1]][visible] = not instance.erases
@@ -155,11 +155,11 @@ def box_around(points: Points, size: Size) -> tuple[int, int, int, int]:
     return left, top, width, height
 
 
-def outlined(kind: Literal["polygon", "ellipse"], points: Points, frame: Frame) -> Patch:
+def outlined(kind: Literal["polygon", "ellipse"], points: Points, surface: Surface) -> Patch:
     """With every pixel that the outline touches, as LabelMe and Ultralytics draw."""
     from PIL import ImageDraw  # It loads FreeType, which most runs need not wait for.
 
-    left, top, width, height = box_around(points, frame.size)
+    left, top, width, height = box_around(points, surface.size)
     canvas = Image.new("1", (width, height))
     if width and height:
         corners = (np.trunc(points) - (left, top)).ravel().tolist()

@@ -15,11 +15,11 @@ from popout.io.annotations import run_lengths
 from popout.io.annotations.annotation import (
     Annotation,
     Category,
-    Frame,
     Instance,
     Patch,
     Points,
     Shape,
+    Surface,
     box_around,
     name_in,
     points_in,
@@ -100,17 +100,17 @@ def _shapes(segmentation: Any) -> list[Shape]:  # noqa: ANN401
     return [partial(_polygon, points) for points in map(points_in, polygons) if len(points)]
 
 
-def _from_runs(counts: str | list[int], own_size: Size, frame: Frame) -> Patch:
-    check_size(own_size, frame.max_megapixels)
+def _from_runs(counts: str | list[int], own_size: Size, surface: Surface) -> Patch:
+    check_size(own_size, surface.max_megapixels)
     runs = (
         run_lengths.decompressed(counts) if isinstance(counts, str) else np.array(counts, np.int64)
     )
-    return Patch(0, 0, fitted_mask(run_lengths.mask_from(runs, own_size), frame.size))
+    return Patch(0, 0, fitted_mask(run_lengths.mask_from(runs, own_size), surface.size))
 
 
-def _polygon(points: Points, frame: Frame) -> Patch:
+def _polygon(points: Points, surface: Surface) -> Patch:
     """The pixels whose centres are inside, as COCO means it. Pillow would add the outline's."""
-    left, top, width, height = box_around(points, frame.size)
+    left, top, width, height = box_around(points, surface.size)
     starts = points - (left + 0.5, top + 0.5)
     ends = np.roll(starts, -1, axis=0)
     # Going down a column, each edge that is crossed leads in or out.

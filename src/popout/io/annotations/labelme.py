@@ -11,11 +11,11 @@ import numpy as np
 from popout.io.annotations.annotation import (
     Annotation,
     Category,
-    Frame,
     Instance,
     Patch,
     Points,
     Shape,
+    Surface,
     name_in,
     outlined,
     points_in,
@@ -65,6 +65,6 @@ def _shape(shape: Mapping[str, Any]) -> Shape | Literal["line"]:
     return partial(outlined, "polygon", points) if kind in _POLYGONS and len(points) > 2 else "line"
 
 
-def _from_picture(content: bytes, corner: Points, frame: Frame) -> Patch:
-    values = decode(NamedBytes.of("a mask in it", content), frame.max_megapixels).values
+def _from_picture(content: bytes, corner: Points, surface: Surface) -> Patch:
+    values = decode(NamedBytes.of("a mask in it", content), surface.max_megapixels).values
     return Patch(int(corner[0]), int(corner[1]), np.atleast_3d(values).max(axis=2) > 0)

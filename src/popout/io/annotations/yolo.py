@@ -11,10 +11,10 @@ from popout.errors import InputError
 from popout.io.annotations.annotation import (
     Annotation,
     Category,
-    Frame,
     Instance,
     Patch,
     Points,
+    Surface,
     content_of,
     damage_named,
     outlined,
@@ -61,8 +61,8 @@ def _instance(row: Points, names: Mapping[int, str]) -> Instance:
     return Instance(category, "box" if points.size == _BOX_NUMBERS else partial(_polygon, points))
 
 
-def _polygon(points: Points, frame: Frame) -> Patch:
-    return outlined("polygon", points * frame.size + _ROUNDING, frame)
+def _polygon(points: Points, surface: Surface) -> Patch:
+    return outlined("polygon", points * surface.size + _ROUNDING, surface)
 
 
 def class_names(given: Path) -> dict[int, str]:
