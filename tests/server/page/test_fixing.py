@@ -168,6 +168,9 @@ def test_a_crops_window_is_dragged_and_resized(page, api):
     assert decoded(smaller).shape[:2] == pytest.approx((140, 140), abs=1)
     assert np.array_equal(decoded(smaller)[-9:, -9:, :3], two_discs()[-9:, -9:])
 
+    drag(page, (319, 239), (299, 219))  # Nothing covers the photo's last corner.
+    assert len(decoded(downloaded(page, "Download 1:1 crop")[1])) == pytest.approx(120, abs=1)
+
     choose(page, ("other.png", DISCS))
     assert downloaded(page, "Download 1:1 crop")[1] == automatic
     open_photo(page, "discs.png")
@@ -270,7 +273,7 @@ def test_every_view_fits_a_phone(visit):
     name = "long" * 40
     choose(page, *[(f"{name}.png", encoded(two_discs()[110:120]))] * 6)
     page.get_by_text("Method: fast").tap()
-    page.get_by_label("Frame").select_option("canvas")
+    page.get_by_label("Layout").select_option("canvas")
     page.get_by_label("Other shape").fill("9:1")
     for view in ("Crops", "Maps", "Select"):
         pick(page, view)

@@ -85,7 +85,7 @@ def test_the_settings_of_cut_outs_reach_the_server(visit, api):
     pick(page, "Colour")
     expect(page.get_by_role("radio", name="Cut-out", exact=True)).to_be_checked()
     page.get_by_label("Background colour").fill("#2040a0")
-    page.get_by_label("Frame").select_option("canvas")
+    page.get_by_label("Layout").select_option("canvas")
     for label, text in {"Canvas width": "700", "Canvas height": "600", "Fill": "250"}.items():
         page.get_by_label(label).fill(text)
     page.get_by_label("Shadow").check()
@@ -93,7 +93,7 @@ def test_the_settings_of_cut_outs_reach_the_server(visit, api):
     assert_gives(background="#2040a0", canvas="700x600", fill="100%", shadow=True)
     expect(page.locator("#guide")).to_contain_text("Enlarged")
 
-    page.get_by_label("Frame").select_option("trim")
+    page.get_by_label("Layout").select_option("trim")
     pick(page, "Picture")
     for background in (WALL, encoded(two_discs()[::-1])):
         upload = {"name": "wall.png", "mimeType": "image/png", "buffer": background}

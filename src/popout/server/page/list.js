@@ -20,7 +20,8 @@ const TALLIED = {
   failed: "failed",
   pending: "waiting",
 };
-const KEPT_END = /.{0,6}(\.\w{1,4})?$/su;
+// A name's start, the end of its stem, and its extension.
+const NAME_PARTS = /^(.*?)(.{0,6}?)(\.\w{1,4})?$/su;
 
 const entries = new Map();
 const filled = new WeakMap();
@@ -48,10 +49,9 @@ export function showList() {
 
 function add(photo, index) {
   const entry = fromTemplate("#entry");
-  const { name } = photo.file;
-  const [start, end] = $$("bdi", entry);
-  const cut = name.search(KEPT_END);
-  [entry.title, start.textContent, end.textContent] = [name, name.slice(0, cut), name.slice(cut)];
+  const [name, ...parts] = NAME_PARTS.exec(photo.file.name);
+  entry.title = name;
+  $$("bdi", entry).forEach((part, index) => (part.textContent = parts[index] ?? ""));
   $("input", entry).onchange = () => show(photo);
   $("#list").insertBefore(entry, $("#list").children[index] ?? null);
   entries.set(photo, entry);

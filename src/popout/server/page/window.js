@@ -24,7 +24,7 @@ const KEY_STEP = 6;
 let [shape, box] = [];
 
 export const WINDOW_TOOL = {
-  guide: "Drag the window or a corner. That changes this crop of this photo only.",
+  guide: "Drag the window or a corner to change just this crop.",
   keys: "Arrow keys move the window. With Shift they resize it.",
   cursor(point) {
     const corner = cornerAt(point);
