@@ -57,22 +57,28 @@ def clips(arguments: argparse.Namespace) -> list[Clip]:
 
 
 def print_scores(
-    headings: Sequence[str], scores: Callable[[Clip], list[float]], some: Iterable[Clip]
+    headings: Sequence[str],
+    scores: Callable[[Clip], list[float]],
+    some: Iterable[Clip],
+    decimals: int = 3,
 ) -> None:
     """A row for each clip, as soon as it is scored, and then their mean."""
 
-    def rows() -> Iterator[list[object]]:
+    def row(name: str, values: Iterable[float]) -> list[str]:
+        return [name, *(f"{value:.{decimals}f}" for value in values)]
+
+    def rows() -> Iterator[list[str]]:
         table = []
         for clip in some:
             table.append(scores(clip))
-            yield [clip.name, *table[-1]]
-        yield ["Mean", *np.mean(table, axis=0)]
+            yield row(clip.name, table[-1])
+        yield row("Mean", np.mean(table, axis=0))
 
     print_table(["Clip", *headings], rows())
 
 
 def reframed(frames: Iterable[UInt8Array], aspect: str) -> list[popout.Box]:
-    reframer, subjects = Reframer(), tracked(frames, popout.Pipeline(threads=1), rough=True)
-    for index, (subject, shot) in enumerate(subjects):
-        reframer.add(subject, index / FRAMES_PER_SECOND, shot)
+    reframer = Reframer()
+    for index, frame in enumerate(tracked(frames, popout.Pipeline(threads=1), rough=True)):
+        reframer.add(frame, index / FRAMES_PER_SECOND)
     return reframer.boxes(WindowChoice(aspect))

@@ -43,7 +43,7 @@ def main() -> None:
         return [x for way in arguments.ways for x in _scores(clip, way, arguments.method)]
 
     headings = [heading for way in arguments.ways for heading in (f"{way}: IoU", "jump")]
-    davis.print_scores(headings, row, davis.clips(arguments))
+    davis.print_scores(headings, row, davis.clips(arguments), decimals=4)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from benchmarks.markdown import print_table
 from benchmarks.runs import decoded
 from benchmarks.video import davis
 from benchmarks.yardstick import data_folder, median_seconds
-from popout.arrays import UInt8Array
+from popout.arrays import BoolArray, UInt8Array
 
 HD, FULL_HD = (1280, 720), (1920, 1080)
 
@@ -23,7 +23,7 @@ def _find_maps(frames: Sequence[UInt8Array], clip: davis.Clip) -> None:
         subject.mask()
 
 
-def _cut_out(frames: Sequence[UInt8Array], mask: object = None) -> None:
+def _cut_out(frames: Sequence[UInt8Array], mask: BoolArray | None = None) -> None:
     for subject in popout.track(frames, mask=mask, threads=1):
         if subject.found:
             subject.cutout()

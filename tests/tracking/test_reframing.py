@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from popout.outputs.faces import Face, FaceFinder, Faces
 from popout.outputs.geometry import Box, holds
 from popout.outputs.window import WindowChoice
+from popout.tracking import Tracked
 from popout.tracking.camera import Zone, _solve_banded, camera_path
 from popout.tracking.reframing import Reframer
 from tests.subjects import with_map
@@ -39,11 +40,11 @@ def standing_at(x, half=20):
     return Box(round(x) - half, 90 - 2 * half, round(x) + half, 90 + 2 * half)
 
 
-def reframer_of(boxes, rate=12, cuts=(), faces=None):
+def reframer_of(boxes, rate=12, cuts=(), faces=None, step=0):
     reframer = Reframer()
     for index, box in enumerate(boxes):
         shot = sum(cut <= index for cut in cuts)
-        reframer.add(subject_in(box, faces and faces[index]), index / rate, shot)
+        reframer.add(Tracked(subject_in(box, faces and faces[index]), shot, step), index / rate)
     return reframer
 
 
@@ -84,8 +85,10 @@ def test_it_jumps_at_a_cut_and_nowhere_else():
 
 
 @pytest.mark.parametrize("lapse", [None, standing_at(280)])
-def test_a_brief_lapse_of_the_subject_moves_nothing(lapse):
-    boxes = [standing_at(60)] * 20 + [lapse] * 2 + [standing_at(60)] * 20
+@pytest.mark.parametrize("start", [0, 20, 40])
+def test_a_brief_lapse_of_the_subject_moves_nothing(lapse, start):
+    boxes = [standing_at(60)] * 42
+    boxes[start : start + 2] = [lapse] * 2
     assert len(set(reframer_of(boxes).boxes(VERTICAL))) == 1
 
 
@@ -93,6 +96,20 @@ def test_a_face_is_kept_rather_than_the_most_area():
     faces = [Box(left, 30, left + 30, 60) for left in range(30, 210, 4)]
     windows = reframer_of([Box(20, 20, 300, 180)] * len(faces), faces=faces).boxes(VERTICAL)
     assert all(map(holds, windows, faces))
+
+
+def test_the_front_of_a_long_subject_that_travels_is_kept_but_not_at_a_faces_cost():
+    long, face = Box(100, 60, 220, 120), Box(104, 62, 120, 78)
+
+    def window(step, faces=None, choice=VERTICAL):
+        (only,) = set(reframer_of([long] * 18, step=step, faces=faces).boxes(choice))
+        return only
+
+    assert window(-0.01).left <= long.left + 3
+    assert window(0.01).right >= long.right - 3
+    most_area = WindowChoice("9:16", favour_top=False)
+    assert window(0.01, choice=most_area) == window(-0.01, choice=most_area)
+    assert holds(window(0.01, [face] * 18), face)
 
 
 @pytest.mark.parametrize("options", [{"tight": True}, {"aspect": "1:1", "tight": True}])

@@ -167,7 +167,7 @@ def test_alpha_leaves_no_trail(studio):
 
 
 def shots_of(frames):
-    return [shot for _, shot in tracked(frames, popout.Pipeline(threads=1), rough=True)]
+    return [each.shot for each in tracked(frames, popout.Pipeline(threads=1), rough=True)]
 
 
 def test_it_starts_afresh_at_a_cut(studio):
@@ -195,6 +195,14 @@ def test_a_fade_through_black_is_one_cut_and_a_dark_flicker_is_none():
 def test_a_fast_pan_is_no_cut():
     photo = example("coffee", (600, 400))[100:260]
     assert shots_of([photo[:, left : left + 240] for left in (0, 0, 90, 180, 270, 360)]) == [0] * 6
+
+
+@pytest.mark.parametrize("pan", [0, 3])
+def test_a_subjects_step_is_over_the_ground_whatever_the_camera_does(studio, pan):
+    frames, _ = studio.clip(line(60, 72, 4))
+    seen = [frame[:, pan * number :][:, :160] for number, frame in enumerate(frames)]
+    first, *steps = (160 * each.step for each in tracked(seen, popout.Pipeline(threads=1)))
+    assert (first, steps) == (0, pytest.approx([4, 4, 4], abs=1))
 
 
 def test_a_frame_of_another_size_starts_a_shot():

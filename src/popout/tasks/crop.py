@@ -169,10 +169,10 @@ class Crop(Task):
         from popout.tracking.reframing import Reframer
 
         reframer, count, lacks_face = Reframer(), 0, self.head
-        for frame, subject in footage.subjects(rough=True):
-            reframer.add(subject, frame.time, footage.shot)
+        for frame, followed in footage.subjects(rough=True):
+            reframer.add(followed, frame.time)
             if lacks_face and count % _FRAMES_BETWEEN_FACES == 0:
-                lacks_face = not subject.faces
+                lacks_face = not followed.subject.faces
             count += 1
         footage.warnings += [_NO_FACE] * lacks_face
         if self.window is None:

@@ -19,7 +19,7 @@ from popout.pipeline import Pipeline
 from popout.progress import OnFrame, unwatched
 from popout.result import Subject
 from popout.tasks.base import Facts, Task
-from popout.tracking import tracked
+from popout.tracking import Tracked, tracked
 
 Scratch = Callable[[], AbstractContextManager[BinaryIO]]
 """Gives a temporary file."""
@@ -56,7 +56,7 @@ class Footage:
         self._times: list[float] = []
         self._cuts: list[int] = []
         self._confidences: list[float] = []
-        self._duration, self.found, self.shot = 0.0, False, 0
+        self._duration, self.found = 0.0, False
         task.check_for_clips()
 
     def frames(self, step: str, *, rough: bool = False) -> Iterator[Frame]:
@@ -65,7 +65,7 @@ class Footage:
             self._on_frame(step, done, self.clip.count)
             yield frame
 
-    def subjects(self, *, rough: bool = False) -> Iterator[tuple[Frame, Subject]]:
+    def subjects(self, *, rough: bool = False) -> Iterator[tuple[Frame, Tracked]]:
         """The pass that follows the subject. `rough` is quicker, and enough to place a window."""
         pipeline = cast(Pipeline, self._task.pipeline.load(self._threads))
         ahead: deque[Frame] = deque()
@@ -76,20 +76,19 @@ class Footage:
                 yield frame.pixels
 
         next_confidence = 0.0
-        subjects = tracked(pictures(), pipeline, self._chosen, rough=rough)
-        for number, (subject, shot) in enumerate(subjects):
-            frame = ahead.popleft()
+        for number, followed in enumerate(tracked(pictures(), pipeline, self._chosen, rough=rough)):
+            frame, subject = ahead.popleft(), followed.subject
             if not number:
                 self.first = subject
-            if shot != self.shot:
+            if followed.shot > len(self._cuts):
                 self._cuts.append(number)
             if self._duration >= next_confidence and subject.found:
                 self._confidences.append(self._task.confidence(subject))
                 self.found = True
                 next_confidence = self._duration + _SECONDS_BETWEEN_CONFIDENCES
             self._times.append(round(frame.time, 6))
-            self._duration, self.shot = self._duration + frame.duration, shot
-            yield frame, subject
+            self._duration += frame.duration
+            yield frame, followed
 
     def _chosen(self, subject: Subject) -> Subject:
         if self._task.masks is not None:
@@ -100,7 +99,7 @@ class Footage:
     def boxed_subjects(self) -> Iterator[tuple[Frame, Subject]]:
         """`subjects`, noting the box around each for the facts."""
         boxes = self.own_facts["boxes"] = []
-        for frame, subject in self.subjects():
+        for frame, (subject, *_) in self.subjects():
             box = subject.segmentation.bounds()
             boxes.append(box and [*box])
             yield frame, subject

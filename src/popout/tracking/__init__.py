@@ -1,5 +1,5 @@
 """Following a subject through the frames of a clip, and moving a crop's window with it."""
 
-from popout.tracking.tracker import tracked
+from popout.tracking.tracker import Tracked, tracked
 
-__all__ = ["tracked"]
+__all__ = ["Tracked", "tracked"]

@@ -40,16 +40,6 @@ def sampled(picture: Picture, sources: FloatArray) -> Picture:
     return cv2.remap(picture, sources, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)  # type: ignore[return-value]
 
 
-def sources_in(offsets: FloatArray, box: Box, size: Size) -> FloatArray:
-    """Where each pixel of a box was, if the frames that `offsets` join had this size."""
-    own_size = offsets.shape[1::-1]
-    places = _places(box)
-    if own_size == size:
-        return places + offsets[box.window]
-    part = Grid.whole(size).taken(offsets, Box(0, 0, *size), box)
-    return places + np.asarray(cv2.transform(part, np.diag(np.divide(size, own_size))), np.float32)
-
-
 def mismatch(before: UInt8Array, sources: FloatArray, now: UInt8Array, side: int) -> UInt8Array:
     """How many levels each pixel's colour is from its source's, over a square of this side."""
     difference = cv2.absdiff(sampled(before, sources), now)
@@ -83,6 +73,22 @@ class Flow:
 
     def carried(self, earlier: Picture) -> Picture:
         return sampled(earlier, self.sources)
+
+    def sources_in(self, box: Box, size: Size) -> FloatArray:
+        """Where each pixel of a box was, if the pictures had this size."""
+        if size == self._whole.size:
+            return self.sources[box.window]
+        part = Grid.whole(size).taken(self.offsets, Box(0, 0, *size), box)
+        scaled = cv2.transform(part, np.diag(np.divide(size, self._whole.size)))
+        return _places(box) + np.asarray(scaled, np.float32)
+
+    def step_of(self, subject: BoolArray) -> float:
+        """About how far it has gone to the right against all else, in widths of the picture."""
+        samples = np.s_[::_SAMPLE_STEP, ::_SAMPLE_STEP]
+        across, inside = self.offsets[samples][..., 0], subject[samples]
+        if inside.all() or not inside.any():
+            return 0
+        return float(np.median(across[~inside]) - np.median(across[inside])) / self._whole.right
 
     def reliability(self, box: Box | None = None) -> FloatArray:
         """From 0 to 1. It is low where something has just come into view."""

@@ -9,12 +9,13 @@ import numpy as np
 from popout.arrays import UInt8Array
 from popout.features.maps import resized
 from popout.io.limits import Size
-from popout.outputs.faces import Faces
+from popout.outputs.faces import Face, Faces
 from popout.outputs.framing import Layout
 from popout.outputs.geometry import Box, holds
 from popout.outputs.window import WindowChoice
 from popout.result import Subject
 from popout.tracking.camera import Series, Zone, camera_path
+from popout.tracking.tracker import Tracked
 
 SECONDS_BETWEEN_LOOKS = 0.19
 # A frame that is shown for longer gives the window no more time to move.
@@ -26,18 +27,26 @@ PORTRAIT_DRIFTS = ((0, 0.03), (0.06, 2.0))
 # How much the window's share of the subject may differ from that one's, and the price beyond.
 LOSSES = ((0.003, 0.6), (0.04, 1.0), (0.15, 1.5))
 PRICE_OF_HEAD, PRICE_OF_FACE = 1.0, 6.0
+# What travels has its head in front. For that, the window gives up this share of the subject.
+LOSS_FOR_THE_FRONT = 0.15
+# In the subject's own lengths a second, over so many seconds: where travelling begins and is clear.
+PACES, SECONDS_OF_PACE = (0.04, 0.1), 3
+
+Span = tuple[int, int]
 
 
 class _Look(NamedTuple):
     """What a crop needs to know of one frame."""
 
     time: float
+    travelled: float
+    """How far the subject has gone to the right so far, in widths of the frame."""
     profiles: UInt8Array
     """The subject's weight across and down, and above 0 exactly where its mask is."""
     faces: Faces
 
     @classmethod
-    def at(cls, subject: Subject, time: float) -> "_Look":
+    def at(cls, subject: Subject, time: float, travelled: float) -> "_Look":
         layout = subject.framer.layout()
         profiles = []
         for axis in (0, 1):
@@ -46,7 +55,7 @@ class _Look(NamedTuple):
                 for values in (layout.weights.sum(axis=axis), layout.mask.any(axis=axis))
             )
             profiles.append(np.ceil(254 * weight / (weight.max() or 1)) * (extent > 0))
-        return cls(time, np.array(profiles, np.uint8), layout.faces)
+        return cls(time, travelled, np.array(profiles, np.uint8), layout.faces)
 
     @property
     def is_empty(self) -> bool:
@@ -60,6 +69,26 @@ class _Look(NamedTuple):
             frame,
             lambda faced: Layout(frame, weights > 0, weights, self.faces if faced else Faces()),
         )
+
+    def faces_in(self, window: Box) -> list[Face]:
+        return [face for face in self.faces.own if holds(window, face.box)]
+
+    def leading(self, window: Box, heading: float, length: int) -> Box:
+        """Moved towards the front of a subject that it cuts. `length` is the frame's width."""
+        side, across = window.size[0], self.profiles[0]
+        if side >= length or not across.any():
+            return window
+        first, last = np.flatnonzero(across)[[0, -1]].tolist()
+        if heading > 0:
+            left = max(window.left, (last + 1) * length // PROFILE_BINS - side)
+        else:
+            left = min(window.left, first * length // PROFILE_BINS)
+        for low, high in (
+            _as_good(_kept(across, side, length), window.left, abs(heading) * LOSS_FOR_THE_FRONT),
+            _holding([face.head for face in self.faces_in(window)], 0, window.left, side, length),
+        ):
+            left = min(max(left, low), high)
+        return window._replace(left=left, right=left + side)
 
 
 @dataclass
@@ -78,15 +107,17 @@ class Reframer:
     def __init__(self) -> None:
         self._shots: list[_Shot] = []
         self._frame: Size = (0, 0)
-        self._time = self._clock = 0.0
+        self._time = self._clock = self._travelled = 0.0
         self._unseen: Subject | None = None
 
-    def add(self, subject: Subject, time: float, shot: int) -> None:
-        """`time` is in seconds, and `shot` changes at each cut."""
+    def add(self, frame: Tracked, time: float) -> None:
+        """`time` is in seconds."""
+        subject, shot, step = frame
         if not self._shots or shot != self._shots[-1].number:
             self._look()
             self._shots.append(_Shot(shot))
         self._clock += min(max(time - self._time, 0), LONGEST_FRAME)
+        self._travelled += step
         self._frame, self._time, self._unseen = subject.photo.size, time, subject
         self._shots[-1].times.append(self._clock)
         looks = self._shots[-1].looks
@@ -95,7 +126,7 @@ class Reframer:
 
     def _look(self) -> None:
         if self._unseen is not None:
-            self._shots[-1].looks.append(_Look.at(self._unseen, self._clock))
+            self._shots[-1].looks.append(_Look.at(self._unseen, self._clock, self._travelled))
         self._unseen = None
 
     def boxes(self, choice: WindowChoice) -> list[Box]:
@@ -113,7 +144,13 @@ class Reframer:
                 or [look for look in shot.looks if not look.is_empty]
                 or shot.looks[:1]
             )
-            plans.append((shot, looks, [look.window(choice, self._frame) for look in looks]))
+            windows = [look.window(choice, self._frame) for look in looks]
+            if choice.favour_top and choice.is_largest:
+                windows = [
+                    look.leading(window, heading, self._frame[0])
+                    for look, window, heading in zip(looks, windows, _headings(looks), strict=True)
+                ]
+            plans.append((shot, looks, windows))
         sizes = [_ample_size(windows) for _, _, windows in plans]
         if choice.ratio is None and not choice.head and sizes:
             sizes = _of_one_shape(sizes)
@@ -145,9 +182,23 @@ class Reframer:
         ]
 
 
+def _headings(looks: Sequence[_Look]) -> Series:
+    """From -1 for a subject that clearly travels to the left, to 1 for the right."""
+    times, travelled = np.array([(look.time, look.travelled) for look in looks]).T
+    start, end = (times + np.array([[-0.5], [0.5]]) * SECONDS_OF_PACE).clip(times[0], times[-1])
+    gone = np.interp(end, times, travelled) - np.interp(start, times, travelled)
+    lengths = np.array([np.count_nonzero(look.profiles[0]) or 1 for look in looks]) / PROFILE_BINS
+    paces = gone / lengths / np.maximum(end - start, 1)
+    return np.asarray(np.sign(paces) * np.interp(np.abs(paces), PACES, (0, 1)))
+
+
 def _without_blips(values: Series) -> Series:
     """The median of each look and its two neighbours, so that no single mistake counts."""
-    padded = np.concatenate([values[:1], values, values[-1:]])
+    if len(values) < 3:
+        return values
+    # Tukey's rule for the ends, which keeps a trend.
+    before, after = 3 * values[[1, -2]] - 2 * values[[2, -3]]
+    padded = np.concatenate([[before], values, [after]])
     return np.asarray(np.median([padded[:-2], values, padded[2:]], axis=0))
 
 
@@ -175,19 +226,30 @@ def _zones(
     ]
     kept = _kept(look.profiles[axis], side, length)
     for loss, price in LOSSES:
-        worse = np.flatnonzero(np.abs(kept - kept[ideal]) > loss)
-        low = worse[worse < ideal].max(initial=-1) + 1
-        high = worse[worse > ideal].min(initial=len(kept)) - 1
-        zones.append((low, high, 0 if portrait else price))
-    faces = [face for face in look.faces.own if holds(window, face.box)]
+        zones.append((*_as_good(kept, ideal, loss), 0 if portrait else price))
+    faces = look.faces_in(window)
     for boxes, price in (
         ([face.head for face in faces], PRICE_OF_HEAD),
         ([face.box for face in faces], PRICE_OF_FACE),
     ):
-        low = max((box[axis + 2] - side for box in boxes), default=0)
-        high = min((box[axis] for box in boxes), default=length - side)
-        zones.append((min(low, ideal), max(high, ideal), price))
+        zones.append((*_holding(boxes, axis, ideal, side, length), price))
     return zones
+
+
+def _holding(boxes: Sequence[Box], axis: int, start: int, side: int, length: int) -> Span:
+    """How far a window can move from `start` without losing more of any box."""
+    low = max((box[axis + 2] - side for box in boxes), default=0)
+    high = min((box[axis] for box in boxes), default=length - side)
+    return min(low, start), max(high, start)
+
+
+def _as_good(kept: Series, start: int, loss: float) -> Span:
+    """How far a window can move from `start` until its share of the subject differs by `loss`."""
+    worse = np.flatnonzero(np.abs(kept - kept[start]) > loss)
+    return (
+        int(worse[worse < start].max(initial=-1)) + 1,
+        int(worse[worse > start].min(initial=len(kept))) - 1,
+    )
 
 
 def _kept(profile: UInt8Array, side: int, length: int) -> Series:

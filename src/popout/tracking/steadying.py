@@ -10,7 +10,7 @@ from popout.features.odds import gaussian
 from popout.io.photo import Pixels
 from popout.outputs.cutout import Matting
 from popout.outputs.geometry import bounds
-from popout.tracking.motion import mismatch, sampled, sources_in
+from popout.tracking.motion import Flow, mismatch, sampled
 
 # The share of the earlier matte, by the levels between a pixel's colour and its source's.
 _EARLIER_SHARE = 0.75 * gaussian(np.arange(256, dtype=np.float32) ** 2, 7)
@@ -30,19 +30,19 @@ class KeptMatte:
 
 @dataclass(frozen=True)
 class SteadyMatting:
-    """The matting of one frame. `offsets` is the flow back to the frame of the `earlier` matte."""
+    """The matting of one frame. The `flow` comes from the frame of the `earlier` matte."""
 
     matting: Matting
     own: KeptMatte
     earlier: KeptMatte
-    offsets: FloatArray | None
+    flow: Flow | None
 
     def __call__(self, photo: Pixels, saliency: FloatArray) -> UInt8Array:
         alpha = self.matting(photo, saliency)
-        if self.earlier.made is not None and self.offsets is not None and alpha.any():
+        if self.earlier.made is not None and self.flow is not None and alpha.any():
             rgb, earlier = self.earlier.made
             box = bounds(alpha).grown(len(_REACH), photo.size)
-            sources = sources_in(self.offsets, box, photo.size)
+            sources = self.flow.sources_in(box, photo.size)
             share = np.asarray(
                 cv2.LUT(mismatch(rgb, sources, photo.rgb[box.window], 3), _EARLIER_SHARE)
             )

@@ -36,6 +36,8 @@ class Tracked(NamedTuple):
     subject: Subject
     shot: int
     """The number of cuts so far."""
+    step: float = 0
+    """How far the subject has just gone to the right over the ground, in widths of the frame."""
 
 
 def tracked(
@@ -54,15 +56,14 @@ def tracked(
     estimates = map(_Estimator(pipeline, choose, rough), frames)
     hardware, matte = pipeline.hardware, KeptMatte()
     for estimate in estimates if rough else with_hindsight(estimates):
-        earlier, matte, subject = matte, KeptMatte(), estimate.given
+        earlier, matte, subject, flow = matte, KeptMatte(), estimate.given, estimate.flow
         if subject is None:
-            offsets = None if estimate.flow is None else estimate.flow.offsets
-            matting = SteadyMatting(DetailStage(hardware), matte, earlier, offsets)
+            matting = SteadyMatting(DetailStage(hardware), matte, earlier, flow)
             subject = Subject(
                 Detected(estimate.photo, sigmoid(estimate.log_odds), 0.5, matting),
                 face_finder=FaceFinder(hardware, pipeline.trusts_mask or estimate.is_chosen),
             )
-        yield Tracked(subject, estimate.shot)
+        yield Tracked(subject, estimate.shot, flow.step_of(estimate.log_odds > 0) if flow else 0)
 
 
 class _Estimator:
