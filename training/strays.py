@@ -35,8 +35,7 @@ class Example:
     stray: BoolArray
 
     @classmethod
-    def of(cls, planes: UInt8Array, matte: UInt8Array, truth: UInt8Array) -> "Example":
-        parts = strays.thin_parts(planes, matte)
+    def of(cls, parts: strays.ThinParts, truth: UInt8Array) -> "Example":
         distance = distance_to(strays.max_pooled(truth, parts.step) >= 40)[parts.cells]
         return cls(parts, distance <= 1, distance > 2.5)
 
@@ -64,10 +63,9 @@ def examples(pairs: Iterable[Pair]) -> Iterator[Example]:
         stage(subject.photo.pixels(), subject.map)
         if stage.seen:
             planes, matte = stage.seen.pop()
-            window = stage.frame(subject.map, subject.photo.size).window
-            example = Example.of(planes, matte, resized(truth[window], matte.shape[::-1]))
-            if example.parts.cells.any():
-                yield example
+            if parts := strays.thin_parts(planes, matte):
+                window = stage.frame(subject.map, subject.photo.size).window
+                yield Example.of(parts, resized(truth[window], matte.shape[::-1]))
 
 
 def fit(taught: Iterable[Example]) -> dict[str, FloatArray]:

@@ -1,6 +1,6 @@
 """From settings to a callable that finds subjects."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -19,7 +19,7 @@ from popout.networks.hardware import Device, Hardware
 from popout.outputs.confidence import Confidence, known, stable_share
 from popout.outputs.cutout import Matting
 from popout.outputs.faces import FaceFinder
-from popout.outputs.glance import glance
+from popout.outputs.glance import Glance, glance
 from popout.outputs.segmentation import Detected
 from popout.parameters import Value, unknown
 from popout.pointing.masks import Masked
@@ -81,9 +81,17 @@ class _Stages:
         confidence = self._confidence(scene, saliency)
         if self.refiner is not None:
             saliency = self.refiner(scene, saliency)
-        faces = FaceFinder(self.hardware, self.trusts_mask)
-        detected = Detected(scene.photo, saliency, self.threshold, self.matting)
-        return Subject(detected, confidence, faces)
+        return self._result(scene.photo, saliency, confidence)
+
+    def _result(
+        self,
+        photo: Photo,
+        saliency: FloatArray | Callable[[], FloatArray],
+        confidence: Confidence,
+        glance: Glance | None = None,
+    ) -> Subject:
+        detected = Detected(photo, saliency, self.threshold, self.matting)
+        return Subject(detected, confidence, FaceFinder(self.hardware, self.trusts_mask), glance)
 
     def _confidence(self, scene: Scene, prior: FloatArray) -> Confidence:
         return stable_share
@@ -103,7 +111,8 @@ class Pipeline(_Stages):
     model : Model or path, optional
         What `learn` returned, or its file. It takes the place of `method`.
     refine : bool, optional
-        Whether to refine the map. By default the method or model decides.
+        Whether to refine the map. By default the method or model decides, unless you set a
+        parameter of the refiner, which turns it on.
     preset : {"default", "paper"}
         `"paper"` gives a paper's own settings, for the method and the refiner. Without a method or
         model, it runs the papers' own system: `"transfer"`, and then refinement.
@@ -152,8 +161,8 @@ class Pipeline(_Stages):
             self.detector = _learned_detector(model)
         else:
             raise SettingError("choose a method or a model, not both")
-        refines = self.detector.refines(refine)
-        _, of_refiner = route(parameters, [type(self.detector)], preset, refines)
+        (own,), of_refiner = route(parameters, [type(self.detector)], preset, refine is not False)
+        refines = self.detector.refines(refine) or len(own) < len(parameters)
         refiner = refiner_class(preset).configured(preset, of_refiner)
         self.prior = LoadedDetector(self.detector, hardware)
         super().__init__(
@@ -193,10 +202,10 @@ class Pipeline(_Stages):
             scene = Scene(photo)
             return self.subject(scene, self.prior(scene))
         photo.preview()  # A damaged file is refused now.
-        return Subject(
-            Detected(photo, lambda: self.prior(Scene(photo)), self.threshold, self.matting),
+        return self._result(
+            photo,
+            lambda: self.prior(Scene(photo)),
             partial(agreement, photo, self.hardware),
-            FaceFinder(self.hardware),
             partial(glance, self.hardware),
         )
 

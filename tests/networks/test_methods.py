@@ -35,8 +35,9 @@ def test_a_photo_of_nothing_gets_an_empty_map(method, surface):
 def test_threads_share_a_pipeline(method, disc):
     pipeline, photos = popout.Pipeline(method, threads=1), [disc[0], disc[0][::-1]] * 2
     with ThreadPoolExecutor(4) as pool:
-        for photo, subject in zip(photos, pool.map(pipeline, photos), strict=True):
-            np.testing.assert_array_equal(subject.map, pipeline(photo).map)
+        maps = pool.map(lambda photo: pipeline(photo).map, photos)
+        for photo, saliency in zip(photos, maps, strict=True):
+            np.testing.assert_array_equal(saliency, pipeline(photo).map)
 
 
 def test_refinement_does_no_harm_on_real_photos(method, data):
@@ -78,3 +79,10 @@ popout.detect(numpy.eye(8)).map
     bare = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
     run = subprocess.run([sys.executable, "-c", spy], env=bare, capture_output=True, text=True)
     assert run.stderr.strip() == "telemetry disabled: 1"
+
+
+def test_a_parameter_of_the_refiner_turns_it_on():
+    assert popout.Pipeline().refiner is None
+    assert popout.Pipeline(regions=300).refiner.regions == 300
+    with pytest.raises(popout.SettingError, match="refinement, which is off"):
+        popout.Pipeline(regions=300, refine=False)

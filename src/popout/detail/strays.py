@@ -37,6 +37,7 @@ class ThinParts:
     """A matte in cells of `step` pixels. Each of the `cells` beyond the `body` has its `cues`."""
 
     step: int
+    alpha: UInt8Array
     body: BoolArray
     cells: BoolArray
     opacity: FloatArray
@@ -56,14 +57,16 @@ def max_pooled(plane: UInt8Array, step: int) -> UInt8Array:
     return np.array(cv2.dilate(np.ascontiguousarray(plane), square, anchor=(0, 0))[::step, ::step])
 
 
-def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts:
-    """`planes` are the evidence from which `matte` was decided."""
+def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts | None:
+    """If the matte has any. `planes` are the evidence from which it was decided."""
     step = 2 if matte.size <= 4 * _MOST_CELLS else 3
     alpha, sampled = max_pooled(matte, step), planes[::step, ::step]
     coarse = sampled[..., COARSE]
     body = _body(alpha, coarse)
     distance = distance_to(body)
     cells = (alpha > _CLEAR) & (distance > 1.5) & body.any()
+    if not cells.any():
+        return None
 
     def mean(plane: UInt8Array | FloatArray, side: int) -> FloatArray:
         means = cv2.boxFilter(np.ascontiguousarray(plane), cv2.CV_32F, (side, side))
@@ -96,7 +99,7 @@ def thin_parts(planes: UInt8Array, matte: UInt8Array) -> ThinParts:
         to_frame,
     )
     cues = np.column_stack([*levels, *(np.log1p(each.clip(0)) for each in magnitudes)])
-    return ThinParts(step, body, cells, own[cells], clutter, cues.astype(np.float32))
+    return ThinParts(step, alpha, body, cells, own[cells], clutter, cues.astype(np.float32))
 
 
 def _body(alpha: UInt8Array, coarse: UInt8Array) -> BoolArray:
@@ -132,12 +135,12 @@ def along_geodesics(parts: ThinParts, odds: FloatArray) -> FloatArray:
 
 def without_strays(planes: UInt8Array, matte: UInt8Array) -> UInt8Array:
     parts = thin_parts(planes, matte)
-    if not parts.cells.any():
+    if parts is None:
         return matte
     odds = along_geodesics(parts, log_odds(parts, Perceptrons.load(SHIPPED)))
     lost = parts.painted((0.5 + (LEAST_LOG_ODDS - odds) / _FADE).clip(0, 1), 0)
     # The faint fringe of a stray lies in cells of its own.
-    fringe = cv2.dilate(lost, np.ones((3, 3), np.uint8)) * (max_pooled(matte, parts.step) <= _CLEAR)
+    fringe = cv2.dilate(lost, np.ones((3, 3), np.uint8)) * (parts.alpha <= _CLEAR)
     rows, columns = lost.shape
     kept = resized(1 - np.maximum(lost, fringe), (columns * parts.step, rows * parts.step))
     return np.asarray(cv2.convertScaleAbs(matte * kept[: len(matte), : matte.shape[1]]))
