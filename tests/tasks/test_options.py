@@ -71,7 +71,7 @@ def test_each_field_of_a_form_has_its_options_help(kind):
     helps = {option.name.rstrip("_"): option.help for option in command.params}
     in_schema = fields_in(application(Settings()).openapi(), kind.name)
     described = {name: field["description"] for name, field in in_schema.items()}
-    assert described.keys() - helps.keys() <= {"file", "photo", "prior"}
+    assert described.keys() - helps.keys() <= {"file", "photo", "prior", "confidence"}
     assert all(helps[name] == described[name] for name in described.keys() & helps.keys())
     assert kind.options().keys() - described.keys() <= {"device", "max_megapixels"}
 
