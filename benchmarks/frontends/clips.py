@@ -25,6 +25,10 @@ from popout.threads import limit_threads
 
 PHOTO = Path(__file__).parents[2] / "examples" / "coffee.jpg"
 OPAQUE, TRANSPARENT = ("mp4", "webm", "gif", "webp", "png"), ("webm", "mov", "gif", "webp", "png")
+CODINGS = {
+    ".mp4": ("libx264", "yuv420p", {"preset": "veryfast"}),
+    ".apng": ("apng", "rgb24", {"compression_level": "1"}),
+}
 
 
 def swayed(values: np.ndarray, number: int) -> np.ndarray:
@@ -39,9 +43,8 @@ def swayed(values: np.ndarray, number: int) -> np.ndarray:
 def film(path: Path, size: tuple[int, int], count: int) -> Path:
     photo = np.asarray(Image.open(PHOTO).resize(size))
     with av.open(path, "w") as file:
-        track = file.add_stream(
-            "libx264", 30, {"preset": "veryfast"}, width=size[0], height=size[1]
-        )
+        codec, pixels, options = CODINGS[path.suffix]
+        track = file.add_stream(codec, 30, options, width=size[0], height=size[1], pix_fmt=pixels)
         for number in range(count):
             file.mux(track.encode(av.VideoFrame.from_ndarray(swayed(photo, number))))
         file.mux(track.encode(None))
@@ -80,14 +83,18 @@ def coding(scratch: Path, count: int) -> None:
 
 
 def memory(scratch: Path, count: int, method: str) -> None:
-    lines = {"crop": ("-a", "9:16", "mp4"), "cutout": ("--trim", "--shadow", "webm")}
+    cases = [
+        ("crop -a 9:16", "mp4", "mp4"),
+        ("crop -a 9:16", "apng", "webp"),
+        ("cutout --trim --shadow", "mp4", "webm"),
+    ]
     counts = (2 * count, 10 * count)
-    films = [film(scratch / f"{each}.mp4", (640, 360), each) for each in (2, *counts)]
     rows = []
-    for command, (*options, format) in lines.items():
+    for line, kind, format in cases:
+        films = [film(scratch / f"{each}.{kind}", (640, 360), each) for each in (2, *counts)]
         output = ("-o", scratch / f"out.{format}", "--method", method, "--jobs", "1")
-        _warming, *runs = (command_usage(command, path, *options, *output) for path in films)
-        rows.append([" ".join([command, *options]), *(round(run.megabytes) for run in runs)])
+        _warming, *runs = (command_usage(*line.split(), path, *output) for path in films)
+        rows.append([f"{line}, {kind} to {format}", *(round(run.megabytes) for run in runs)])
     print_table(["Command", *(f"MB for {each} frames" for each in counts)], rows)
 
 
