@@ -6,7 +6,7 @@ those that the shipped face finder sees at a larger size.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +17,9 @@ from torch.nn import functional
 from popout.arrays import FloatArray, UInt8Array
 from popout.features.maps import resized
 from popout.io.limits import Size
-from popout.io.photo import Photo
-from popout.networks.faces import FACE_PLANES, STRIDE
-from popout.outputs.faces import FaceFinder
+from popout.networks.faces import FACE_PLANES, FAINTEST, STRIDE, candidates, joined
+from popout.networks.hardware import Hardware
+from popout.outputs.faces import around, look
 from popout.outputs.geometry import Box, bounds, largest_size
 from training import faces, photos
 from training.augmentation import recoloured
@@ -32,8 +32,11 @@ from training.networks.layers import GlobalAttention
 
 # The size of a view, and how many each photo gives. One with a face gives twice as many.
 VIEWS_OF_SIZE = {(160, 128): 2, (128, 160): 1}
-UNTAUGHT_STRIDE, PEOPLE_STRIDE = 3, 2
-EPOCHS, BATCH = 7, 32
+PEOPLE_STRIDE = 2
+EPOCHS, BATCH = 5, 32
+DROPPED_CHANNELS = 0.08
+# What the face finder scores lower counts neither as a face nor as none.
+CLEAR_FACE = 0.95
 MAP_PLANES = 4
 MAP_WEIGHT = 60
 SIDE_BY_SIDE_SHARE, CLOSE_SHARE = 0.2, 0.2
@@ -50,12 +53,25 @@ class GlanceHead(FaceHead):
         bias = functional.pad(self.answer.bias.detach(), (0, MAP_PLANES), value=-1)
         self.answer = nn.Conv2d(self.answer.in_channels, FACE_PLANES + MAP_PLANES, 1)
         self.answer.bias = nn.Parameter(bias)
+        # Without it, the head learns its photos by heart and is sure of its misses.
+        self.dropout = nn.Dropout2d(DROPPED_CHANNELS)
+
+    def forward(self, stride8: Tensor, stride16: Tensor, stride32: Tensor) -> Tensor:
+        return super().forward(stride8, self.dropout(stride16), self.dropout(stride32))
+
+
+def _faces_of(rgb: UInt8Array, mask: UInt8Array) -> Faces:
+    """From a look at the subject and one at the whole photo."""
+    size = (rgb.shape[1], rgb.shape[0])
+    find = partial(candidates, hardware=Hardware(), least_score=FAINTEST)
+    close, wide = look(find, rgb, around(mask > 127, size), size), find(rgb)
+    clear = joined(*(each[each[:, 4] >= CLEAR_FACE] for each in (close, wide)))
+    return joined(clear, joined(close, wide) * np.float32([1, 1, 1, 1, SURE / 2]))
 
 
 def found_faces(pairs: Sequence[Pair], file: Path) -> list[Faces]:
     if not file.exists():
-        loaded = (pair.load() for pair in pairs)
-        np.savez(file, *(FaceFinder().detections(Photo(rgb), mask > 127) for rgb, mask in loaded))
+        np.savez(file, *(_faces_of(*pair.load()) for pair in pairs))
     with np.load(file) as found:
         return list(found.values())
 
@@ -63,7 +79,7 @@ def found_faces(pairs: Sequence[Pair], file: Path) -> list[Faces]:
 def examples_of(data: photos.Photos, work: Path) -> list[Example]:
     taught = faces.taught_examples(data.duts, work)
     untaught = sorted(set(data.duts) - {pair for pair, _ in taught}, key=lambda p: p.image_path)
-    others = [*untaught[::UNTAUGHT_STRIDE], *data.people[::PEOPLE_STRIDE]]
+    others = [*untaught, *data.people[::PEOPLE_STRIDE]]
     faceless = [*data.products, *with_blanks(data.duts)[len(data.duts) :]]
     return [
         *taught,

@@ -40,8 +40,9 @@ def central_box(mask: BoolArray, width: int, height: int) -> Box:
 
 def is_misplaced(subject: popout.Subject, mask: BoolArray) -> bool:
     """Whether the true mask, with the same faces, would give quite another window."""
-    basis = window_basis(subject, WindowChoice(ASPECTS[0], False, 0, True, False, False))
-    layout = replace(basis.framer.layout(), mask=mask, weights=mask.astype(np.float32))
+    choice = WindowChoice(ASPECTS[0], False, 0, True, False, False)
+    framer = window_basis(subject, choice).framer.placing(choice)
+    layout = replace(framer.layout(), mask=mask, weights=mask.astype(np.float32))
     right = layout.largest_window(aspect_ratio(ASPECTS[0]), favour_top=True)
     return iou(right, subject.crop_box(ASPECTS[0])) < LEAST_IOU
 

@@ -117,13 +117,18 @@ def window(framer, aspect):
 
 @pytest.mark.parametrize(
     ("score", "found", "has_room"),
-    [(0.05, [], False), (0.3, [], True), (0.05, [12, 20, 40, 50, 0.9], True)],
+    [(0.05, [], False), (0.9, [], True), (0.05, [12, 20, 40, 50, 0.9], True)],
 )
 def test_a_doubtful_face_that_moves_the_window_gets_a_closer_look(unsure, score, found, has_room):
     framer, looks = unsure[0](score, found), unsure[1]
     assert holds(window(framer, "1:1"), Box(12, 20, 40, 50)) == has_room
     assert framer.faces().boxes() == [tuple(found[:4])] * bool(found)
     assert len(looks) == 1
+
+
+def test_a_face_that_the_closer_look_does_not_confirm_yields_to_a_smaller_one_that_it_finds(unsure):
+    framer = unsure[0](0.95, [270, 20, 290, 40, 0.9])
+    assert holds(window(framer, "1:1"), Box(270, 20, 290, 40))
 
 
 def test_a_doubtful_face_that_is_in_the_window_anyway_gets_none(unsure):

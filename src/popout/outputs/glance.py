@@ -13,6 +13,7 @@ from popout.io.photo import WORKING_PIXELS, Photo
 from popout.networks.faces import (
     BEYOND_DOUBT,
     FACE_PLANES,
+    FAINTEST,
     candidates,
     faces_in,
     head_answer,
@@ -30,13 +31,12 @@ from popout.outputs.window import WindowChoice
 # This gives the usual shapes of photo 160 x 128 pixels, at which the head was trained.
 SIDE = 143
 _CLOSER_SIDE = 224
-# What scores less is no reason for a closer look.
-_FAINT = 0.03
-# A window makes room for a face that scores this, even if the closer look does not find it.
-_WORTH_ROOM = 0.15
+# A window makes room for a face that scores this, even if the closer look does not find it. It
+# then counts this much less, so that it cannot displace one that was found.
+_WORTH_ROOM, _UNCONFIRMED = 0.3, 0.2
 # Windows with this IoU are as good as each other.
-_ALIKE = 0.9
-_LEAST_CLEAR_SHARE = 0.1
+_ALIKE = 0.97
+_LEAST_CLEAR_SHARE = 0.05
 _MAP_ENLARGEMENT = 4
 
 Glance = Callable[[Segmentation], Framer | None]
@@ -56,7 +56,9 @@ class _CheckedFaces(_SeenFaces):
     def detections(self, photo: Photo, mask: BoolArray) -> FloatArray:
         find = partial(candidates, hardware=self.hardware, side=_CLOSER_SIDE)
         closer = look(find, photo.reduced(WORKING_PIXELS), around(mask, photo.size), photo.size)
-        return joined(closer, self.seen[self.seen[:, 4] >= _WORTH_ROOM])
+        seen = self.seen[self.seen[:, 4] >= _WORTH_ROOM]
+        seen[seen[:, 4] < BEYOND_DOUBT, 4] *= _UNCONFIRMED
+        return joined(closer, seen)
 
 
 class _UnsureFramer(Framer):
@@ -88,7 +90,7 @@ def glance(hardware: Hardware, full: Segmentation) -> Framer | None:
     segmentation = Segmentation(photo, sigmoid(np.asarray(enlarged)), 0.5)
     if not segmentation.pieces() or clear_share(segmentation.working_map) < _LEAST_CLEAR_SHARE:
         segmentation = full
-    seen = faces_in(answer, photo.size, _FAINT)
+    seen = faces_in(answer, photo.size, FAINTEST)
     if (seen[:, 4] >= BEYOND_DOUBT).all():
         return Framer(segmentation, _SeenFaces(hardware, seen=seen))
     return _UnsureFramer(segmentation, hardware, seen)
