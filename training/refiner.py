@@ -238,7 +238,7 @@ def fit_terms(
         # The root makes harm to a good map count as much as help to a poor one.
         loss = (1.01 - _soft_f(result, truth, weights) + error).sqrt()
         loss = loss + 3 * shortfall(models, summaries) * is_good
-        return loss.mean() + 0.4 * shortfall(models, good).mean()
+        return loss.mean() + shortfall(models, good).mean()
 
     batches = _batches(random, [range(len(rows[0]))], 128, TERM_EPOCHS)
     return _fitted(arrays, loss_of, batches, 1e-2)

@@ -25,6 +25,7 @@ PHOTO_SHARE, GROUP_SHARE = 0.52, 0.36
 COLOUR_METHODS = ("ft", "ft", "ft", "lc", "hc")
 REGION_METHODS = ("rc", "rc", "sf", "gs", "gc", "rbd", "hdct", "sr", "it", "transfer")
 LEAST_OBJECT = 40
+PUZZLES = 4
 
 
 @dataclass(frozen=True)
@@ -160,11 +161,12 @@ def good_maps(random: Random, pairs: list[Pair]) -> Iterator[tuple[Scene, FloatA
     """Those that are the hardest to trust: patterns, and a network's of photos that puzzle it."""
     for pair in pairs:
         photo = pair.load()[0]
-        top, left = random.integers(np.array(photo.shape[:2]) // 2)
-        scene = Scene(Photo(np.rot90(photo[top:, left:], random.integers(4)).copy()))
+        for _ in range(PUZZLES):
+            top, left = random.integers(np.array(photo.shape[:2]) * 2 // 3)
+            scene = Scene(Photo(np.rot90(photo[top:, left:], random.integers(4)).copy()))
+            if (prior := _method(random, scene, ("fast",))).max() > 0.9:
+                yield scene, prior
         yield scene, pattern(random, scene.size[::-1])
-        if (prior := _method(random, scene, ("fast",))).max() > 0.5:
-            yield scene, prior
 
 
 Maker = Callable[[Random, Scene, BoolArray], FloatArray]
