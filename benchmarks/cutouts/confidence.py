@@ -7,6 +7,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import popout
+from benchmarks import overlap
 from benchmarks.labelled import labelled, parser_with_set
 from benchmarks.markdown import print_table
 from popout.io.masks import read_mask
@@ -21,10 +22,8 @@ def main() -> None:
     rows = []
     for photo, mask_path in labelled(arguments):
         subject = pipeline(photo)
-        ours, truth = subject.mask(), read_mask(mask_path, subject.photo.size)
-        rows.append(
-            (subject.confidence, (ours & truth).sum() / (ours | truth).sum(), subject.found)
-        )
+        truth = read_mask(mask_path, subject.photo.size)
+        rows.append((subject.confidence, overlap.iou(subject.mask(), truth), subject.found))
     confidence, iou, found = np.transpose(rows)
     doubtful, bad = confidence < DOUBTFUL_BELOW, iou < BAD_IOU
     print_table(

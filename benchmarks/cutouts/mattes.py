@@ -13,6 +13,7 @@ from scipy.ndimage import gaussian_gradient_magnitude
 
 import popout
 from benchmarks.markdown import print_table
+from benchmarks.overlap import iou
 from benchmarks.yardstick import data_folder
 from popout.arrays import FloatArray
 
@@ -42,8 +43,7 @@ def _mattes(pipeline: popout.Pipeline, folder: Path) -> list[str]:
 
 def _overlaps(pipeline: popout.Pipeline, photos: list[Path]) -> Iterator[float]:
     for photo in photos:
-        ours, truth = pipeline(photo).alpha() > 0.5, _alpha(photo.with_suffix(".true.png")) > 0.5
-        yield float((ours & truth).sum() / (ours | truth).sum())
+        yield iou(pipeline(photo).alpha() > 0.5, _alpha(photo.with_suffix(".true.png")) > 0.5)
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ import statistics
 import time
 from collections.abc import Sequence
 
-from benchmarks import runs
+from benchmarks import overlap, runs
 from benchmarks.markdown import print_table
 from benchmarks.yardstick import median_seconds
 from popout import Pipeline
@@ -32,9 +32,7 @@ def tested(model: Model, pairs: Sequence[Pair]) -> list[tuple[float, float]]:
     rows = []
     for pair in pairs:
         subject, truth = pipeline(pair.first), read_mask(pair.second)
-        found = subject.mask()
-        sizes = found.sum() + truth.sum()
-        rows.append((2 * (found & truth).sum() / sizes if sizes else 1, subject.confidence))
+        rows.append((overlap.dice(subject.mask(), truth), subject.confidence))
     return rows
 
 

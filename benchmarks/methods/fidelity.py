@@ -9,6 +9,7 @@ import numpy as np
 import popout
 from benchmarks import runs
 from benchmarks.markdown import print_table
+from benchmarks.overlap import dice
 from popout.arrays import BoolArray, FloatArray, UInt8Array
 from popout.features.maps import resized, stretched
 from popout.features.pieces import pieces
@@ -67,16 +68,11 @@ def hinted_wins(examples: Iterable[Labelled], hint: str) -> list[tuple[bool, boo
     return wins
 
 
-def dice(saliency: FloatArray, mask: BoolArray) -> float:
-    found = saliency > 0.5
-    return float(2 * (found & mask).sum() / max(found.sum() + mask.sum(), 1))
-
-
 def blurred_dice(rgb: UInt8Array, mask: BoolArray) -> list[float]:
     """Of the blurred mask before and after refinement, and the same if both are stretched."""
     prior = blurred(mask, BLUR)
     maps = [prior, popout.refine(rgb, prior).map]
-    return [dice(one, mask) for one in (*maps, *map(stretched, maps))]
+    return [dice(one > 0.5, mask) for one in (*maps, *map(stretched, maps))]
 
 
 def _examples(name: str) -> list[Labelled]:

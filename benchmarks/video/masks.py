@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 import popout
+from benchmarks.overlap import iou
 from benchmarks.video import davis
-from popout.arrays import BoolArray
 
 Way = Callable[[davis.Clip, str], Iterator[popout.Subject]]
 WAYS: dict[str, Way] = {
@@ -21,15 +21,10 @@ WAYS: dict[str, Way] = {
 }
 
 
-def _iou(found: BoolArray, true: BoolArray) -> float:
-    either = np.count_nonzero(found | true)
-    return np.count_nonzero(found & true) / either if either else 1
-
-
 def _scores(clip: davis.Clip, way: str, method: str) -> tuple[float, float]:
     """A first frame whose mask was given does not count."""
     pairs = zip(WAYS[way](clip, method), clip.masks(), strict=True)
-    ious = [_iou(subject.mask(), true) for subject, true in pairs][way == "mask" :]
+    ious = [iou(subject.mask(), true) for subject, true in pairs][way == "mask" :]
     return float(np.mean(ious)), float(np.abs(np.diff(ious)).mean())
 
 

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import popout
-from benchmarks.methods.fidelity import HINTS, blurred, blurred_dice, dice, hinted_wins
+from benchmarks.methods.fidelity import HINTS, blurred, blurred_dice, hinted_wins
+from benchmarks.overlap import dice
 from popout.features.regions import region_graph
 from popout.parameters import PRESETS
 from popout.refinement.graph import border_means
@@ -103,7 +104,7 @@ def test_keeps_the_thin_parts_of_a_large_photos_map():
         drawn("cracks", (1000, 1500)),
     )
     prior = blurred(mask, 1)
-    assert dice(popout.refine(photo, prior).map, mask) == dice(prior, mask) > 0.9
+    assert dice(popout.refine(photo, prior).map > 0.5, mask) == dice(prior > 0.5, mask) > 0.9
 
 
 def test_a_networks_map_is_left_as_it_is():
