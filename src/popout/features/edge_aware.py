@@ -46,5 +46,5 @@ def _accumulate(rows: FloatArray, carries: FloatArray) -> None:
     odd, to_odd, to_even = rows[1::2], carries[::2], carries[1::2]
     odd += to_odd * rows[:-1:2]
     over_two = to_even[: len(odd) - 1] * to_odd[1:]
-    _accumulate(odd, over_two.clip(_LEAST_CARRY, 1, out=over_two))
+    _accumulate(odd, np.maximum(over_two, _LEAST_CARRY, out=over_two))
     rows[2::2] += to_even * odd[: len(to_even)]

@@ -34,7 +34,8 @@ def region_graph(labels: IntArray) -> Regions:
     crossings = np.zeros((count, count), np.int32)
     _scan(labels, moments, crossings)
     shared = crossings + crossings.T
-    first, second = np.array(np.nonzero(np.triu(shared > 0)), np.int32)
+    ends = np.array(np.divmod(np.flatnonzero(shared > 0), count), np.int32)
+    first, second = ends.compress(ends[0] < ends[1], axis=1)
     frame = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
     frame_lengths = np.bincount(frame, minlength=count)
     return Regions(

@@ -25,14 +25,9 @@ _BIN_OF_LEVEL = np.dstack([_WHOLE_RANGE, _MIDDLE_HALF, _MIDDLE_HALF, _WHOLE_RANG
 
 @dataclass(frozen=True)
 class Appearance:
-    """`regions` cover the picture made `shrink` times smaller."""
-
-    shrink: int
     regions: Regions
     bins: UInt8Array
-    """HxWx4 at the scene's size: each pixel's bin of L, a, b and LBP."""
-    sampled_bins: UInt8Array
-    """`bins` at the pixels of `regions`."""
+    """HxWx4: the bin of L, a, b and LBP at each pixel of the regions."""
     histograms: FloatArray
     """(regions, 4, BINS), each summing to 1."""
 
@@ -48,11 +43,12 @@ class Appearance:
 
 @per_scene
 def region_appearance(scene: Scene, count: int, shrink: int) -> Appearance:
+    """Of every `shrink`th pixel in both directions."""
     regions = scene.superpixels(count, COMPACTNESS, shrink)
     levels = np.asarray(cv2.cvtColor(scene.lab(), cv2.COLOR_RGB2RGBA))
     levels[..., COLOUR_CHANNELS] = local_binary_patterns(scene.grey())
-    bins = np.asarray(cv2.LUT(levels, _BIN_OF_LEVEL), np.uint8)
-    # As one 32-bit number, a pixel's four bins are copied at once.
-    sampled = bins.view(np.uint32)[::shrink, ::shrink].copy().view(np.uint8)
-    counts = region_histograms(regions.labels, len(regions), sampled, BINS)
-    return Appearance(shrink, regions, bins, sampled, counts / regions.areas[:, None, None])
+    # As one 32-bit number, a pixel's four levels are copied at once.
+    sampled = levels.view(np.uint32)[::shrink, ::shrink].copy().view(np.uint8)
+    bins = np.asarray(cv2.LUT(sampled, _BIN_OF_LEVEL), np.uint8)
+    counts = region_histograms(regions.labels, len(regions), bins, BINS)
+    return Appearance(regions, bins, counts / regions.areas[:, None, None])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -83,7 +84,7 @@ def border_means(regions: Regions, values: FloatArray) -> FloatArray:
 def _overlaps(appearance: Appearance) -> FloatArray:
     """The Bhattacharyya coefficient of every two regions' distributions of Eq. 12."""
     roots = np.sqrt(appearance.histograms.transpose(1, 0, 2), order="C")
-    return np.prod([small_product(root, root.T) for root in roots], axis=0)
+    return reduce(np.multiply, (small_product(root, root.T.copy()) for root in roots))
 
 
 def _frames(regions: Regions) -> FloatArray:

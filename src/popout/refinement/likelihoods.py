@@ -18,9 +18,9 @@ _TINY = np.float32(1e-12)
 
 def _pooled_likelihood(counts: FloatArray, weights: FloatArray) -> FloatArray:
     """Eq. 8 or 9 as seen from each region, whose row of `weights` says what the others count."""
-    pooled = small_product(weights, counts.reshape(len(counts), -1))
-    totals = weights @ counts[:, 0].sum(axis=1, keepdims=True)
-    return (pooled / (totals + _TINY) + BIN_FLOOR).reshape(counts.shape)
+    pooled = np.stack([small_product(weights, each) for each in counts.swapaxes(0, 1)], axis=1)
+    totals = weights @ counts[:, 0].sum(axis=1)
+    return pooled / (totals[:, None, None] + _TINY) + BIN_FLOOR
 
 
 def likelihood_ratios(
@@ -32,9 +32,7 @@ def likelihood_ratios(
     holds the weights of Eq. 7.
     """
     regions = appearance.regions
-    inside = region_histograms(
-        regions.labels, len(regions), appearance.sampled_bins, BINS, membership
-    )
+    inside = region_histograms(regions.labels, len(regions), appearance.bins, BINS, membership)
     outside = np.maximum(appearance.histograms * regions.areas[:, None, None] - inside, 0)
     salient_areas = inside[:, 0].sum(axis=1)
     salient_area = salient_areas.sum() + _TINY
@@ -47,28 +45,19 @@ def likelihood_ratios(
 
 def pixel_evidence(appearance: Appearance, tables: FloatArray) -> FloatArray:
     """Each pixel's sum, over its four features, of its region's table."""
-    columns = np.arange(appearance.bins.shape[1], dtype=np.uint32) // appearance.shrink
-    sums = np.empty(appearance.bins.shape[:2], np.float32)
-    _look_up(tables, appearance.regions.labels, appearance.bins, appearance.shrink, columns, sums)
+    labels = appearance.regions.labels
+    sums = np.empty(labels.shape, np.float32)
+    _look_up(tables, labels.ravel(), appearance.bins.reshape(labels.size, -1), sums.ravel())
     return sums
 
 
 @kernel
-def _look_up(
-    tables: FloatArray,
-    labels: IntArray,
-    bins: UInt8Array,
-    shrink: int,
-    columns: np.ndarray,
-    sums: FloatArray,
-) -> None:
-    for y in range(bins.shape[0]):
-        row = labels[y // shrink]
-        for x in range(bins.shape[1]):
-            region = np.uint32(row[columns[x]])
-            sums[y, x] = (
-                tables[region, 0, bins[y, x, 0]]
-                + tables[region, 1, bins[y, x, 1]]
-                + tables[region, 2, bins[y, x, 2]]
-                + tables[region, 3, bins[y, x, 3]]
-            )
+def _look_up(tables: FloatArray, labels: IntArray, bins: UInt8Array, sums: FloatArray) -> None:
+    for pixel in range(len(labels)):
+        region = np.uint32(labels[pixel])
+        sums[pixel] = (
+            tables[region, 0, bins[pixel, 0]]
+            + tables[region, 1, bins[pixel, 1]]
+            + tables[region, 2, bins[pixel, 2]]
+            + tables[region, 3, bins[pixel, 3]]
+        )

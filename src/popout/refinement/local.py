@@ -1,6 +1,7 @@
 """The default refiner: the paper's model with fitted parts, for a prior that has doubts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -23,7 +24,7 @@ SHIPPED = Path(__file__).with_name("perceptrons.npz")
 FLAT = 1 / 255
 SURE = 0.95
 _LOG_ODDS_OF_LEVEL = logit(np.linspace(0, 1, 256, dtype=np.float32), 5e-3)
-REACH, EDGE = 0.05, 65
+REACH, EDGE = 0.05, 40
 TERMS = ("prior", "smoothed prior", "initial region", "colour", "texture", "bias")
 
 
@@ -41,10 +42,10 @@ class StretchedPrior:
         levels = np.asarray(cv2.convertScaleAbs(values, alpha=255), np.uint8)
         return cls(values, levels, prior_cues(levels))
 
-    @property
+    @cached_property
     def sampled(self) -> FloatArray:
         """At the pixels of the regions."""
-        return self.values[::SHRINK, ::SHRINK]
+        return self.values[::SHRINK, ::SHRINK].copy()
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Evidence:
     """The `TERMS` of Eq. 1 in log-odds, and the cues from which a perceptron weighs them."""
 
     lab: UInt8Array
+    """At the size of the regions, at which all but the prior's own term are worked out."""
     appearance: Appearance
     of_prior: FloatArray
     of_regions: FloatArray
@@ -63,9 +65,10 @@ class Evidence:
         prior, smoothed_prior, initial_region, colour, texture, bias = weights
         tables = self.ratios * np.array([*[colour] * COLOUR_CHANNELS, texture])[:, None]
         tables[:, 0] += (initial_region * self.of_regions + bias)[:, None]
-        rough = pixel_evidence(self.appearance, tables) + smoothed_prior * self.of_prior
+        rough = pixel_evidence(self.appearance, tables)
+        rough += smoothed_prior * cv2.resize(self.of_prior, rough.shape[::-1])
         smooth = smoothed_along(rough, self.lab, REACH * rough.size**0.5, EDGE)
-        return np.asarray(prior * self.of_prior + smooth)
+        return np.asarray(prior * self.of_prior + resized(smooth, self.of_prior.shape[::-1]))
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,5 @@ class LocalRefiner(Refiner):
         change = np.abs(belief - level).mean() / (mass + level.mean())
         cues = [*prior.cues, np.log(mass), doubt.mean() / mass, change, separation]
         of_prior = np.asarray(cv2.LUT(prior.levels, _LOG_ODDS_OF_LEVEL), np.float32)
-        return Evidence(
-            scene.lab(), appearance, of_prior, of_regions, ratios, np.array(cues, np.float32)
-        )
+        lab = scene.shrunk_lab(SHRINK)
+        return Evidence(lab, appearance, of_prior, of_regions, ratios, np.array(cues, np.float32))
