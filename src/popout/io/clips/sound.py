@@ -44,7 +44,7 @@ class Sound:
             new.metadata.update({k: v for k, v in track.metadata.items() if k in _TRACK_TAGS})
             new.disposition = track.disposition
             self._tracks[track.index] = new
-        self._packets: Iterator[Any] = source.demux(tracks) if tracks else iter(())
+        self._packets: Iterator[Any] = source.demux(*tracks) if tracks else iter(())
         self._time = -float("inf")
 
     def write_until(self, time: float) -> None:

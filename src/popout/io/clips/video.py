@@ -109,7 +109,7 @@ class Video(Clip):
         listed = {track.index: len(track.index_entries) for track in tracks}
         found, stored = dict.fromkeys(listed, 0), dict.fromkeys(listed, 0)
         try:
-            for packet in container.demux(tracks):
+            for packet in container.demux(*tracks):
                 if packet.is_corrupt:
                     raise cut_off()
                 found[packet.stream_index] += packet.pos is not None
@@ -151,7 +151,7 @@ class Video(Clip):
         # Told to stop at any flaw, H.264's would refuse a video that was trimmed without encoding.
         # It marks the frames that it patched up instead, unless its threads share a frame.
         strictness = {} if decoder.name == "h264" else {"err_detect": "explode"}
-        decoder.options = self._decoding() | strictness
+        decoder.options = {**self._decoding(), **strictness}
         decoder.thread_count, decoder.thread_type = codec_threads(), cast(Any, "FRAME")
         return decoder
 
