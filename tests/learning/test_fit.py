@@ -58,13 +58,9 @@ def test_one_pair_with_dinov2(dinov2_weights, example, dice):
     assert dice(found(model, photo), mask) > 0.85
 
 
-def test_the_layers_that_validation_chose_serve_later_examples(
-    dinov2_weights, examples, example, dice, monkeypatch, tmp_path
-):
-    monkeypatch.setattr(trainer, "HELD_EXAMPLES", 2)
+def test_a_saved_dinov2_model_can_be_extended(dinov2_weights, examples, example, dice, tmp_path):
     learn(*examples(range(3)), detail=6).save(tmp_path / "first.popout")
     model = learn(*example(3), add=tmp_path / "first.popout")
-    assert model.assets["layers"].tolist() in ([6, 9], [9, 12])
     photo, mask = example(100)
     assert dice(found(model, photo), mask) > 0.85
 

@@ -125,8 +125,9 @@ def test_any_arrays_of_version_1(path, check, data):
     check()
 
 
-def test_the_shipped_backbone_is_listed_as_released():
-    assert hashlib.sha256(shipped_graph("compact")).hexdigest() in model_file.RELEASED_GRAPHS
+def test_the_shipped_backbone_is_the_one_that_stored_models_were_learned_with():
+    # A `dinov2` model holds no copy of it, so a second backbone needs a new version of the format.
+    assert {hashlib.sha256(shipped_graph("compact")).hexdigest()} == model_file.RELEASED_GRAPHS
 
 
 def test_a_graph_that_reads_another_file_is_never_run(path, compact, monkeypatch):

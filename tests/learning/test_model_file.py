@@ -112,6 +112,15 @@ def test_contents_that_do_not_fit_together(tmp_path):
             Model.load(tmp_path / name)
 
 
+def test_gains_that_could_overflow_are_refused(tmp_path):
+    model = Model.load(VERSION_1 / "dinov2.popout")
+    replace(model, assets={**model.assets, "gains": model.assets["gains"] * 1e8}).save(
+        tmp_path / "m"
+    )
+    with pytest.raises(ModelError, match="gains' is not valid"):
+        Model.load(tmp_path / "m")
+
+
 def test_a_descriptor_that_this_release_cannot_run(model):
     other_weights = {"weights_sha256": np.zeros(32, np.uint8)}
     with pytest.raises(ModelError, match="other DINOv2 weights"):

@@ -3,13 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from popout.learning.classifier import validated_classifiers
+from popout.learning.cues import CUES, SMOOTHED_MAP_CUES
 from popout.learning.descriptors import LARGEST_TILE, Dinov2Descriptor, GridDescriptor, tiles
 from popout.learning.layout import Layout, thickness
 from popout.learning.matcher import MatcherFit, window_sample
 from popout.learning.sample import FOLDS, Reservoir, Sample
 from popout.learning.validation import THRESHOLDS, Calibration, Choice, dice_curve
 from popout.learning.views import views_of
-from popout.networks.dinov2_tensors import WIDTH
 from popout.networks.hardware import Hardware
 from popout.outputs.confidence import DOUBTFUL_BELOW
 
@@ -24,29 +25,34 @@ def test_tiles_describe_each_cell_once(cells):
 def test_tiled_features_stay_in_place(dinov2_weights):
     picture = np.full((3 * 14, 50 * 14, 3), 120, np.uint8)
     picture[14:28, 40 * 14 : 41 * 14] = (255, 0, 0)
-    descriptor = Dinov2Descriptor(Dinov2Descriptor.current_assets(23), Hardware())
+    descriptor = Dinov2Descriptor(Dinov2Descriptor.current_assets(), Hardware())
     grid, plain = (descriptor.features(each, 50, 3) for each in (picture, picture * 0 + 120))
-    context, own = (np.linalg.norm(part, axis=2) for part in np.dsplit(grid - plain, [WIDTH]))
-    assert np.unravel_index(own.argmax(), own.shape) == (1, 40)
-    assert abs(context.sum(axis=0).argmax() - 40) <= 2
+    for part in np.array_split(grid - plain, 4, axis=2):
+        change = np.linalg.norm(part, axis=2)
+        assert abs(change.sum(axis=0).argmax() - 40) <= 1
+    assert np.linalg.norm(grid - plain, axis=2).argmax() == 50 + 40
 
 
-def test_each_variant_gives_the_columns_that_it_was_validated_on(dinov2_weights, example):
-    whole = Dinov2Descriptor(Dinov2Descriptor.current_assets(6), Hardware())
-    _, rows = whole(example(0)[0], 36)
-    for assets, columns in whole.variants():
-        _, own = Dinov2Descriptor(assets, Hardware())(example(0)[0], 36)
-        np.testing.assert_allclose(own, rows[:, columns], atol=1e-5)
+def pixels_of_five_photos(seed, line_strength, map_noise):
+    """Cue 9 marks the subject's pixels. Cue 4 is a quirk that tells only which photo it is."""
+    random, samples = np.random.default_rng(seed), []
+    for fold in range(FOLDS):
+        truth = np.arange(400) < (320 if fold % 2 else 80)
+        cues = np.zeros((400, CUES))
+        cues[:, SMOOTHED_MAP_CUES[0]] = truth + random.normal(0, map_noise, 400)
+        cues[:, 4] = fold
+        cues[:, 9] = line_strength * truth + random.normal(0, 1, 400)
+        samples.append(Sample.of_example(cues, truth[:, None], np.ones(400, np.float32), fold))
+    return Sample.joined(samples)
 
 
-def test_descriptors_that_tell_the_mask_validate_better_than_noise():
-    random, ones = np.random.default_rng(0), np.ones(40, np.float32)
-    inputs = random.random((FOLDS, 40, 4))
-    sample = Sample.joined(
-        [Sample.of_example(rows, rows[:, :1] > 0.5, ones, f) for f, rows in enumerate(inputs)]
-    )
-    telling, noise = (MatcherFit(sample.narrowed(s), random) for s in (np.s_[:2], np.s_[2:]))
-    assert telling.held_out_gain() > 1.5 * noise.held_out_gain()
+@pytest.mark.parametrize(("line_strength", "map_noise"), [(0, 0.4), (4, 2)])
+def test_the_classifier_trusts_what_holds_in_unseen_photos(line_strength, map_noise):
+    classifier, _ = validated_classifiers(pixels_of_five_photos(0, line_strength, map_noise))
+    new = pixels_of_five_photos(1, line_strength, map_noise)
+    cues, truth = new.inputs.T.astype(np.float32), new.targets[:, 0] > 0.5
+    cues[4] = FOLDS - 2 - cues[4]  # The quirk now misleads.
+    assert dice_curve(classifier(cues), truth).max() > 0.85
 
 
 def test_thin_subjects_get_finer_grids_if_the_photos_allow():

@@ -42,7 +42,7 @@ def plain_tokens(tensors, photo, positions):
     patches = pixels.reshape(ROWS, 14, COLUMNS, 14, 3).transpose(0, 2, 4, 1, 3).reshape(-1, 588)
     first = tensors["embeddings.cls_token"][0] + tensors["embeddings.position_embeddings"][0, 0]
     x = np.vstack([first, linear(patches, "embeddings.patch_embeddings.projection") + positions])
-    layers = []
+    layers, gathered = [], []
     for at in (f"encoder.layer.{layer}" for layer in range(12)):
         query, key, value = (
             linear(norm(x, f"{at}.norm1"), f"{at}.attention.attention.{part}")
@@ -51,18 +51,21 @@ def plain_tokens(tensors, photo, positions):
             for part in ("query", "key", "value")
         )
         heads = (softmax(query @ key.swapaxes(1, 2) / 8, axis=2) @ value).swapaxes(0, 1)
-        attended = linear(heads.reshape(-1, 384), f"{at}.attention.output.dense")
+        gathered.append(heads.reshape(-1, 384))
+        attended = linear(gathered[-1], f"{at}.attention.output.dense")
         x = x + attended * tensors[f"{at}.layer_scale1.lambda1"]
         hidden = linear(norm(x, f"{at}.norm2"), f"{at}.mlp.fc1")
         mixed = linear(hidden * (1 + erf(hidden / 2**0.5)) / 2, f"{at}.mlp.fc2")
         x = x + mixed * tensors[f"{at}.layer_scale2.lambda1"]
         layers.append(standardised(x))
-    return np.hstack(layers[2::3])
+    return np.hstack(layers[2::3]), gathered[9]
 
 
 def test_the_float_graph_is_the_published_model(dinov2_weights, exact, photo):
-    expected = plain_tokens(load_file(dinov2_weights), photo, exact._positions_for(ROWS, COLUMNS))
-    np.testing.assert_allclose(exact(photo), expected, atol=5e-3)
+    positions = exact._positions_for(ROWS, COLUMNS)
+    layers, gathered = plain_tokens(load_file(dinov2_weights), photo, positions)
+    np.testing.assert_allclose(exact(photo), layers, atol=5e-3)
+    np.testing.assert_allclose(exact.taps(photo)[-1], gathered, atol=5e-3)
 
 
 def test_int8_tokens_point_the_same_way(exact, photo):

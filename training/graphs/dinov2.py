@@ -4,7 +4,14 @@ import onnx
 from onnx import TensorProto
 
 from popout.networks import hub
-from popout.networks.dinov2_tensors import LAYERS, PATCH, TAPPED_LAYERS, WIDTH, graph_tensors
+from popout.networks.dinov2_tensors import (
+    LAYERS,
+    PATCH,
+    TAPPED_ATTENTION,
+    TAPPED_LAYERS,
+    WIDTH,
+    graph_tensors,
+)
 from popout.networks.runtime import Tensors
 from training.graphs.builder import Graph
 
@@ -23,32 +30,30 @@ def graphs() -> dict[str, onnx.ModelProto]:
 def _dinov2(tensors: Tensors) -> onnx.ModelProto:
     """The graph that takes these tensors.
 
-    Inputs: `patches` (1, N, 588), rows of RGB values in 0..255; `positions` (N, 384); and `deep`,
-    the indices of the tokens that go on from the last but one of the tapped layers.
-    Outputs: (1, 1 + N, 384) for each tapped layer, its standardised tokens, class token first.
+    Inputs: `patches` (1, N, 588), rows of RGB values in 0..255, and `positions` (N, 384).
+    Outputs, each (1, 1 + N, 384) with the class token first: the standardised tokens of each tapped
+    layer, and then what the heads of the tapped attention gather.
     """
     graph = Graph(tensors)
     x = graph.apply("Add", graph.linear("patches", "embedding"), "positions")
     x = graph.apply("Concat", "class_token", x, axis=1)
-    taps = []
+    taps, gathered = [], {}
     for layer in range(LAYERS):
-        x = _transformer_layer(graph, x, layer)
+        x, gathered[layer + 1] = _transformer_layer(graph, x, layer)
         if layer + 1 in TAPPED_LAYERS:
             taps.append(graph.standardise(x))
-        if layer + 1 == TAPPED_LAYERS[-2]:
-            x = graph.apply("Gather", x, "deep", axis=1)
     inputs = {
         "patches": (TensorProto.FLOAT, [1, "N", 3 * PATCH**2]),
         "positions": (TensorProto.FLOAT, ["N", WIDTH]),
-        "deep": (TensorProto.INT64, ["deep"]),
     }
-    return graph.model("dinov2", inputs, taps)
+    return graph.model("dinov2", inputs, [*taps, gathered[TAPPED_ATTENTION]])
 
 
-def _transformer_layer(graph: Graph, x: str, layer: int) -> str:
+def _transformer_layer(graph: Graph, x: str, layer: int) -> tuple[str, str]:
+    """Its tokens, and what its attention gathered."""
     standard = graph.standardise(x)
     parts = (graph.linear(standard, f"{layer}.{part}") for part in ("query", "key", "value"))
     gathered = graph.attention(*parts, heads=HEADS)
     x = graph.apply("Add", x, graph.linear(gathered, f"{layer}.attended"))
     hidden = graph.gelu(graph.linear(graph.standardise(x), f"{layer}.widen"))
-    return graph.apply("Add", x, graph.linear(hidden, f"{layer}.narrow"))
+    return graph.apply("Add", x, graph.linear(hidden, f"{layer}.narrow")), gathered

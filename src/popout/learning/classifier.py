@@ -9,19 +9,19 @@ from popout.arrays import FloatArray
 from popout.features.odds import sigmoid
 from popout.features.perceptrons import Perceptron
 from popout.learning.cues import SMOOTHED_MAP_CUES
-from popout.learning.sample import Sample
+from popout.learning.sample import FOLDS, Sample
 from popout.learning.validation import THRESHOLDS, dice_curve
 
 PIXELS_AT_ONCE = 2048
 HIDDEN = 24
 STEPS = 1000
-BATCH = 256
+BATCH = 512
 LEARNING_RATE = 0.02
 DECAY = 1e-3
 PIXELS_PER_EXAMPLE = 4000
 RIM = 9
 SUFFICIENT_DICE = 0.85
-OVERFITTING_DICE = 0.02
+MAP_SHARES = (1, 0.8, 0.6, 0.4, 0.2, 0.1)
 MIDDLING = np.abs(THRESHOLDS - 0.5) < 0.21
 MAP_SLOPE, MAP_MIDPOINT = 10, 0.45
 UNSEEN_LOG_ODDS = 1
@@ -57,31 +57,40 @@ def pixel_sample(
     return Sample.of_example(cues[:, chosen].T, mask.reshape(-1, 1)[chosen], weights, fold)
 
 
-def fit_classifier(pixels: Sample, without_fold: int | None = None) -> Classifier:
-    """The fitted network, regularised by the transferred map unless that is much worse alone.
+def validated_classifiers(pixels: Sample) -> tuple[Classifier, list[Classifier]]:
+    """The classifier of all the pixels, and for each fold one that has not seen it.
 
-    With few photos the network learns their quirks too. Thin subjects need all of it.
+    With few photos the network learns their quirks, and the transferred map is better alone, while
+    thin subjects need the network. Only held-out pixels can tell how to mix the two.
     """
-    pixels = pixels.rows(pixels.folds != without_fold)
-    network = _fitted_network(pixels)
-    regularised = _mixed_with_map(network, 0.5)
-    whole, mixed = _dice([network, regularised], pixels)
-    return regularised if whole - mixed < OVERFITTING_DICE else network
+    networks = [_fitted_network(pixels.rows(pixels.folds != fold)) for fold in range(FOLDS)]
+    examples = [pixels.rows(rows) for rows in pixels.examples()]
+
+    def held_out_dice(share: float) -> float:
+        curves = [
+            _dice_curve(_mixed_with_map(networks[each.folds[0]], share), each) for each in examples
+        ]
+        return float(np.mean(curves, axis=0).max())
+
+    share = max(MAP_SHARES, key=held_out_dice)
+    whole, *held_out = (
+        _mixed_with_map(each, share) for each in (_fitted_network(pixels), *networks)
+    )
+    return whole, held_out
 
 
 def unvalidated_classifier(pixels: Sample) -> Classifier:
     """For a lone example, which was matched to itself and so makes every cue look reliable."""
     network = _fitted_network(pixels)
     map_alone = _mixed_with_map(network, 1)
-    if _dice([map_alone], pixels)[0] > SUFFICIENT_DICE:
+    if _dice_curve(map_alone, pixels)[MIDDLING].max() > SUFFICIENT_DICE:
         return map_alone
     # Other photos will match less well than this one did.
     return replace(network, output_bias=network.output_bias + UNSEEN_LOG_ODDS)
 
 
-def _dice(classifiers: list[Classifier], pixels: Sample) -> list[float]:
-    cues, truth = pixels.inputs.T.astype(np.float32), pixels.targets[:, 0] > 0.5
-    return [float(dice_curve(each(cues), truth)[MIDDLING].max()) for each in classifiers]
+def _dice_curve(classifier: Classifier, pixels: Sample) -> FloatArray:
+    return dice_curve(classifier(pixels.inputs.T.astype(np.float32)), pixels.targets[:, 0] > 0.5)
 
 
 def _mixed_with_map(network: Classifier, share: float) -> Classifier:

@@ -1,8 +1,8 @@
 """Cutting a picture into windows and describing each, in one of three ways."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,12 @@ from popout.arrays import FloatArray, UInt8Array
 from popout.errors import ModelError
 from popout.features.maps import resized
 from popout.io.photo import Photo
-from popout.learning.layout import FEWEST_CELLS, shaped_like
+from popout.learning.layout import shaped_like
 from popout.networks import dinov2, hub
-from popout.networks.binding import resampling
-from popout.networks.dinov2_tensors import LAYERS, PATCH, WIDTH
+from popout.networks.dinov2_tensors import PATCH
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network, require_device
-from popout.networks.shipped import shipped_graph
+from popout.networks.shipped import shipped_graph, shipped_network
 from popout.scene import Scene
 from popout.transfer.gist import gist
 from popout.transfer.index import shipped_index
@@ -26,18 +25,20 @@ from popout.transfer.objectness import Objectness
 Assets = Mapping[str, NDArray[Any]]
 DescriptorName = Literal["dinov2", "compact", "gist"]
 
-PHOTO_CENTRING = 0.6
 LARGEST_TILE = 36
 TILE_MARGIN = 2
-CONTEXT_SHARE = 0.4
-"""Of the grid's cells: about 15 x 15 beside 23 x 23."""
-
-
-class Variant(NamedTuple):
-    """The assets of a descriptor whose rows are some `columns` of another's."""
-
-    assets: Assets
-    columns: slice
+DINOV2_GAINS = {
+    "layer 3": 0.16,
+    "layer 6": 0,
+    "layer 9": 0,
+    "layer 12": 0.36,
+    "attention 10": 1,
+    "compact": 0.03,
+}
+"""Of a new model. Layer 3 and `compact` know colour and texture, the attention knows which cells
+belong together, and layer 12 knows what they are. The gains mostly even out their magnitudes."""
+STAGE_SAMPLES = (2, 2, 1, 1)
+"""Along a cell's side. The finer stages of `compact` tell where in a cell an outline runs."""
 
 
 class Descriptor(ABC):
@@ -49,8 +50,8 @@ class Descriptor(ABC):
 
     @staticmethod
     @abstractmethod
-    def current_assets(cells: int) -> Assets:
-        """For a new model with a grid of so many cells a side."""
+    def current_assets() -> Assets:
+        """For a new model."""
 
     def __init__(self, assets: Assets, hardware: Hardware) -> None:
         self.assets, self.hardware = assets, hardware
@@ -59,15 +60,13 @@ class Descriptor(ABC):
     def __call__(self, rgb: UInt8Array, cells: float) -> tuple[FloatArray, FloatArray]:
         """Windows, and a row for each. `cells` is the area of the grid, if there is one."""
 
-    def variants(self) -> list[Variant]:
-        """Those of `current_assets`, for validation to choose among. Without it, the first wins."""
-        return [Variant(self.assets, slice(None))]
-
 
 class GridDescriptor(Descriptor):
     """Each cell of a network's feature grid is the middle of a window twice its size."""
 
     mask_side = 8
+    centring = 0.6
+    """How much of a photo's mean is taken off, since it tells mostly of lighting and setting."""
 
     @abstractmethod
     def features(self, rgb: UInt8Array, columns: int, rows: int) -> FloatArray:
@@ -78,8 +77,7 @@ class GridDescriptor(Descriptor):
         rows, columns, length = grid.shape
         y, x = np.indices((rows, columns)).reshape(2, -1) + 0.5
         windows = np.column_stack([x - 1, y - 1, x + 1, y + 1]) / (columns, rows, columns, rows)
-        # What a whole photo has in common tells more of its lighting and setting than of its parts.
-        centred = grid - PHOTO_CENTRING * grid.mean(axis=(0, 1))
+        centred = grid - self.centring * grid.mean(axis=(0, 1))
         return windows.astype(np.float32), centred.reshape(-1, length)
 
 
@@ -92,8 +90,24 @@ def tiles(cells: int) -> Iterator[tuple[slice, slice]]:
         yield slice(first, min(cells, stop + TILE_MARGIN)), slice(start - first, stop - first)
 
 
+def _stages(backbone: Network, rgb: UInt8Array, columns: int, rows: int) -> list[FloatArray]:
+    """The planes of the shipped backbone at strides 4, 8, 16 and 32, with 16 pixels to a cell."""
+    return [stage[0] for stage in backbone(photo=resized(rgb, (16 * columns, 16 * rows))[None])]
+
+
+def _on_grid(stage: FloatArray, columns: int, rows: int, samples: int = 1) -> FloatArray:
+    """With so many `samples` of each plane along the side of a cell, as the cell's features."""
+    # Resizing is linear, so two matrices do it for all the planes at once.
+    down, across = (
+        resized(np.eye(old, dtype=np.float32), (old, cells * samples))
+        for old, cells in zip(stage.shape[1:], (rows, columns), strict=True)
+    )
+    planes: FloatArray = (down @ stage @ across.T).reshape(-1, rows, samples, columns, samples)
+    return planes.transpose(1, 3, 0, 2, 4).reshape(rows, columns, -1)
+
+
 class Dinov2Descriptor(GridDescriptor):
-    """Some `layers` of DINOv2, and perhaps its last layer on a coarser grid, as `context`.
+    """Taps of DINOv2 and the shipped backbone, each times its gain, and left out if that is 0.
 
     Large grids are tiled, since attention's cost is quadratic.
     """
@@ -101,60 +115,51 @@ class Dinov2Descriptor(GridDescriptor):
     cells_to_detect = 600
 
     @staticmethod
-    def current_assets(cells: int) -> Assets:
+    def current_assets() -> Assets:
         return {
             "weights_sha256": np.frombuffer(bytes.fromhex(hub.DINOV2.sha256), np.uint8),
-            "layers": np.array([6, 9, 12], np.uint8),
-            # A subject that needs a finer grid is too thin for a coarser one to see.
-            "context": np.array([cells <= FEWEST_CELLS], np.uint8),
+            "gains": np.array([*DINOV2_GAINS.values()], np.float32),
+            "centring": np.array([0.3], np.float32),
         }
 
     def __init__(self, assets: Assets, hardware: Hardware) -> None:
         super().__init__(assets, hardware)
         if assets["weights_sha256"].tobytes().hex() != hub.DINOV2.sha256:
             raise ModelError("the model was learned with other DINOv2 weights than this release's")
+        self.centring = assets["centring"].item()
+        *self._tap_gains, self._compact_gain = assets["gains"]
         self._backbone = dinov2.load_dinov2(hardware)
-
-    def variants(self) -> list[Variant]:
-        """The last layers tell an object from other objects, and the middle ones know textures."""
-        layers, no_context = self.assets["layers"], np.zeros(1, np.uint8)
-        deep = {**self.assets, "layers": layers[1:], "context": no_context}
-        shallow = {**self.assets, "layers": layers[:-1]}
-        return [Variant(deep, np.s_[-2 * WIDTH :]), Variant(shallow, np.s_[:-WIDTH])]
+        self._compact = shipped_network("compact", hardware)
 
     def features(self, rgb: UInt8Array, columns: int, rows: int) -> FloatArray:
-        grid = self._grid(rgb, columns, rows, self.assets["layers"].tolist())
-        if not self.assets["context"].any():
-            return grid
-        # Seen in a mirror, since that is a second opinion for free.
-        across, down = shaped_like((columns, rows), CONTEXT_SHARE * columns * rows)
-        context = self._grid(rgb[:, ::-1].copy(), across, down, [LAYERS])[:, ::-1]
-        by_row = (resampling(down, rows) @ context.reshape(down, -1)).reshape(rows, across, WIDTH)
-        return np.dstack([resampling(across, columns) @ by_row, grid])
-
-    def _grid(self, rgb: UInt8Array, columns: int, rows: int, layers: Sequence[int]) -> FloatArray:
         picture = resized(rgb, (columns * PATCH, rows * PATCH))
         patches = picture.reshape(rows, PATCH, columns, PATCH, 3)
         strips = [
             [
-                self._tile(patches[down, :, across], layers)[used_y, used_x]
+                self._tile(patches[down, :, across])[used_y, used_x]
                 for across, used_x in tiles(columns)
             ]
             for down, used_y in tiles(rows)
         ]
-        return np.vstack([np.hstack(strip) for strip in strips])
+        parts = [np.vstack([np.hstack(strip) for strip in strips])]
+        if self._compact_gain:
+            stages = _stages(self._compact, rgb, columns, rows)
+            for stage, samples in zip(stages, STAGE_SAMPLES, strict=True):
+                parts.append(self._compact_gain * _on_grid(stage, columns, rows, samples))
+        return np.dstack(parts)
 
-    def _tile(self, patches: UInt8Array, layers: Sequence[int]) -> FloatArray:
+    def _tile(self, patches: UInt8Array) -> FloatArray:
         rows, _, columns = patches.shape[:3]
-        tokens = self._backbone.layers(patches.reshape(rows * PATCH, columns * PATCH, 3), layers)
-        return np.hstack(tokens)[1:].reshape(rows, columns, -1)
+        taps = self._backbone.taps(patches.reshape(rows * PATCH, columns * PATCH, 3))
+        tokens = [gain * tap[1:] for gain, tap in zip(self._tap_gains, taps, strict=True) if gain]
+        return np.hstack(tokens).reshape(rows, columns, -1)
 
 
 class CompactDescriptor(GridDescriptor):
     """Every stage of the shipped network's backbone, brought to its stride of 16."""
 
     @staticmethod
-    def current_assets(cells: int) -> Assets:
+    def current_assets() -> Assets:
         return {"graph": np.frombuffer(shipped_graph("compact"), np.uint8)}
 
     def __init__(self, assets: Assets, hardware: Hardware) -> None:
@@ -164,9 +169,8 @@ class CompactDescriptor(GridDescriptor):
 
     def features(self, rgb: UInt8Array, columns: int, rows: int) -> FloatArray:
         columns, rows = columns + columns % 2, rows + rows % 2
-        stages = self._backbone(photo=resized(rgb, (columns * 16, rows * 16))[None])
-        planes = [resized(plane, (columns, rows)) for stage in stages for plane in stage[0]]
-        return np.dstack(planes)
+        stages = _stages(self._backbone, rgb, columns, rows)
+        return np.dstack([_on_grid(stage, columns, rows) for stage in stages])
 
 
 class GistDescriptor(Descriptor):
@@ -177,7 +181,7 @@ class GistDescriptor(Descriptor):
     WINDOWS, OVERLAP = 100, 0.6
 
     @staticmethod
-    def current_assets(cells: int) -> Assets:
+    def current_assets() -> Assets:
         return dict(vars(shipped_index().objectness))
 
     def __init__(self, assets: Assets, hardware: Hardware) -> None:

@@ -106,7 +106,7 @@ def learn(
         loaded = running_descriptor(earlier, hardware)
     elif shows_subject.any():
         layout = Layout.suited_to(thicknesses[shows_subject], sides, detail)
-        loaded = DESCRIPTORS[name](DESCRIPTORS[name].current_assets(layout.cells), hardware)
+        loaded = DESCRIPTORS[name](DESCRIPTORS[name].current_assets(), hardware)
         views = view_count(layout.cells, loaded.cells_to_detect)
     else:
         raise InputError("every mask is empty; at least one must show the subject")
@@ -130,7 +130,7 @@ def learn(
         layout=layout,
         views=views,
         faint_peak=trainer.faint_peak,
-        assets=trainer.descriptor.assets,
+        assets=loaded.assets,
         matcher=matcher,
         classifier=classifier,
         windows=trainer.windows.sample().thinned(STORED_WINDOWS, trainer.random),

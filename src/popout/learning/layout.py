@@ -12,7 +12,7 @@ from popout.networks.dinov2_tensors import PATCH
 FEWEST_CELLS, MOST_CELLS = 23, 44
 """Along the side of a square photo. `detail` can ask for any number in `DETAIL_RANGE`."""
 DETAIL_RANGE = (4, 128)
-SMALLEST_SIDE, USUAL_SIDE, LARGEST_SIDE = 64, 400, 2048
+SMALLEST_SIDE, USUAL_SIDE, LARGEST_SIDE = 64, 368, 2048
 PIXELS_PER_THICKNESS = 4
 LEAST_PIXELS_PER_CELL, MOST_PIXELS_PER_CELL = 16, 23
 

@@ -12,9 +12,11 @@ from popout.learning.sample import FOLDS, Sample
 from popout.learning.views import View
 
 PROTOTYPES = 1024
-COMPONENTS = 256
+COMPONENTS = 192
 POWER_ITERATIONS = 2
-RIDGE = 2.0
+VARIANCE = 0.45
+"""Of the points. The less it is, the further a prototype reaches, which helps with few examples."""
+RIDGE = 1.5
 ROWS_AT_ONCE = 2560
 SUBJECT_SHARE = 0.15
 HEAVIEST_WINDOW, HEAVIEST_EXAMPLE = 50, 4
@@ -67,7 +69,7 @@ def faint_peak(windows: Sample) -> float:
 
 
 def _projection(descriptors: FloatArray, random: np.random.Generator) -> FloatArray:
-    """Onto about the leading principal components, scaled so that the points' variance is 1."""
+    """Onto about the leading principal components, scaled to give the points their `VARIANCE`."""
     spread = descriptors.std(axis=0)
     # Half-way to equal variances: no feature drowns the rest, and dead ones stay quiet.
     scales = 1 / np.sqrt(spread + spread.mean() / 10 + 1e-6)
@@ -76,7 +78,7 @@ def _projection(descriptors: FloatArray, random: np.random.Generator) -> FloatAr
     for _ in range(POWER_ITERATIONS):
         axes = np.linalg.qr(rows.T @ (rows @ axes)).Q
     variance = (rows @ axes).var(axis=0).sum()
-    return (scales[:, None] * axes / np.sqrt(variance + 1e-6)).astype(np.float32)
+    return (scales[:, None] * axes * np.sqrt(VARIANCE / (variance + 1e-6))).astype(np.float32)
 
 
 class MatcherFit:
@@ -95,7 +97,6 @@ class MatcherFit:
         penalty = RIDGE * blank.likeness(blank.prototypes) + 0.01 * np.eye(len(chosen))
         self._grams = np.zeros((FOLDS, *penalty.shape))
         self._moments = np.zeros((FOLDS, *masks.shape))
-        self._matchers: dict[int | None, Matcher] = {}
         for fold in range(FOLDS):
             members = np.flatnonzero(windows.folds == fold)
             for chunk in _chunks(members):
@@ -112,18 +113,8 @@ class MatcherFit:
         self._system = self._grams.sum(axis=0) + penalty
 
     def matcher(self, without_fold: int | None = None) -> Matcher:
-        if without_fold not in self._matchers:
-            left_out, usable = np.arange(FOLDS) == without_fold, self._folds != without_fold
-            system = (self._system - self._grams[left_out].sum(axis=0))[np.ix_(usable, usable)]
-            masks = np.zeros_like(self._blank.masks)
-            masks[usable] = np.linalg.solve(system, self._moments[~left_out].sum(axis=0)[usable])
-            self._matchers[without_fold] = replace(self._blank, masks=masks)
-        return self._matchers[without_fold]
-
-    def held_out_gain(self) -> float:
-        """How much less the squared error of held-out windows is than that of empty masks."""
-        held_out = (self.matcher(fold).masks for fold in range(FOLDS))
-        return sum(
-            float(np.sum(masks * (2 * moments - gram @ masks)))
-            for masks, moments, gram in zip(held_out, self._moments, self._grams, strict=True)
-        )
+        left_out, usable = np.arange(FOLDS) == without_fold, self._folds != without_fold
+        system = (self._system - self._grams[left_out].sum(axis=0))[np.ix_(usable, usable)]
+        masks = np.zeros_like(self._blank.masks)
+        masks[usable] = np.linalg.solve(system, self._moments[~left_out].sum(axis=0)[usable])
+        return replace(self._blank, masks=masks)

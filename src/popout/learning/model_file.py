@@ -13,12 +13,11 @@ from safetensors import SafetensorError, safe_open
 
 from popout.errors import ModelError
 from popout.learning.cues import CUES
-from popout.learning.descriptors import DESCRIPTORS
+from popout.learning.descriptors import DESCRIPTORS, DINOV2_GAINS
 from popout.learning.layout import DETAIL_RANGE, LARGEST_SIDE, SMALLEST_SIDE
 from popout.learning.sample import FOLDS
 from popout.learning.validation import THRESHOLDS
 from popout.learning.views import VIEWS, view_count
-from popout.networks.dinov2_tensors import TAPPED_LAYERS
 from popout.storage.writing import write_named_file
 
 VERSION = 2
@@ -74,8 +73,8 @@ _ARRAYS: dict[str, tuple[str | int, ...]] = {
 _ASSETS: dict[str, dict[str, tuple[str | int, ...]]] = {
     "dinov2": {
         "assets.weights_sha256": ("uint8", 32),
-        "assets.layers": ("uint8", "layers"),
-        "assets.context": ("uint8", 1),
+        "assets.gains": ("float32", len(DINOV2_GAINS)),
+        "assets.centring": ("float32", 1),
     },
     "compact": {"assets.graph": ("uint8", "graph")},
     "gist": {"assets.levels": ("float32", 4, "bins"), "assets.evidence": ("float32", 4, "bins")},
@@ -87,7 +86,6 @@ _LONGEST = {
     "length": _LONGEST_DESCRIPTOR,
     "components": _LONGEST_DESCRIPTOR,
     "prototypes": 8192,
-    "layers": len(TAPPED_LAYERS),
 }
 # Far above what learning gives, and low enough that no product overflows float32.
 _LARGEST_VALUE, _LARGEST_PROJECTION = 1e9, 1e7
@@ -170,8 +168,9 @@ def _from_version_1(facts: dict[str, Any], arrays: Arrays) -> tuple[dict[str, An
             "pixels.inputs": np.pad(arrays["pixels.inputs"], ((0, 0), added)),
         }
     if facts["descriptor"] == "dinov2":
-        arrays["assets.layers"] = np.array([9, 12], np.uint8)
-        arrays["assets.context"] = np.zeros(1, np.uint8)
+        used = [part in ("layer 9", "layer 12") for part in DINOV2_GAINS]
+        arrays["assets.gains"] = np.array(used, np.float32)
+        arrays["assets.centring"] = np.array([0.6], np.float32)
     views = view_count(facts["cells"], _CELLS_IN_VERSION_1) if FACTS["cells"](facts["cells"]) else 1
     return facts | {"views": views}, arrays
 
@@ -199,7 +198,7 @@ def _has_valid_values(name: str, array: NDArray[Any]) -> bool:
     low, high = float(array.min()), float(array.max())
     if name.endswith(".folds"):
         return high < FOLDS
-    if name == "assets.layers":
-        return bool(np.isin(array, TAPPED_LAYERS).all())
+    if name in ("assets.gains", "assets.centring"):
+        return low >= 0 and high <= 1
     largest = _LARGEST_PROJECTION if name == "matcher.projection" else _LARGEST_VALUE
     return (0 if name.endswith(".weights") else -largest) < low and high < largest

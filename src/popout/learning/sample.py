@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -39,11 +40,13 @@ class Sample:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def rows(self, chosen: NDArray[Any]) -> "Sample":
+    def rows(self, chosen: NDArray[Any] | slice) -> "Sample":
         return Sample(*(array[chosen] for array in vars(self).values()))
 
-    def narrowed(self, columns: slice) -> "Sample":
-        return replace(self, inputs=self.inputs[:, columns])
+    def examples(self) -> list[slice]:
+        """The rows keep their order, and consecutive examples with a subject differ in fold."""
+        starts = np.flatnonzero(self.folds[1:] != self.folds[:-1]) + 1
+        return [slice(*ends) for ends in pairwise([0, *starts.tolist(), len(self)])]
 
     def thinned(self, limit: int, random: np.random.Generator) -> "Sample":
         """At most `limit` rows, by priority sampling: weighted sums keep their expected values."""

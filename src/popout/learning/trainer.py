@@ -10,9 +10,9 @@ from popout.features.maps import resized
 from popout.io.photo import Photo
 from popout.learning.classifier import (
     Classifier,
-    fit_classifier,
     pixel_sample,
     unvalidated_classifier,
+    validated_classifiers,
 )
 from popout.learning.cues import TransferredMaps, pixel_cues, transferred
 from popout.learning.descriptors import Descriptor
@@ -74,9 +74,9 @@ class Trainer:
         validates: bool,
         progress: Progress,
     ) -> None:
-        self.descriptor, self._layout = descriptor, layout
+        self._descriptor, self._layout = descriptor, layout
         self._views_to_detect = self._views_to_learn = views
-        self._is_new, self._usual_share = earlier is None, usual_share
+        self._usual_share = usual_share
         self._validates, self._progress = validates, progress
         self._refiner = refiner_class("default").configured("default", {})
         self.random = np.random.default_rng(0)
@@ -96,9 +96,7 @@ class Trainer:
         first, rest = queue[:HELD_EXAMPLES], queue[HELD_EXAMPLES:]
         held = [self._prepare(*entry) for entry in tracked(first, "Describing", self._progress)]
         self.faint_peak = self.faint_peak or faint_peak(self.windows.sample())
-        fit = (
-            self._best_fit(held) if self._is_new else MatcherFit(self.windows.sample(), self.random)
-        )
+        fit = MatcherFit(self.windows.sample(), self.random)
         folds = {fold for _, fold in queue}
         matchers = {fold: fit.matcher(fold if self._validates else None) for fold in folds}
 
@@ -107,7 +105,12 @@ class Trainer:
             cues = self._cues(prepared, matchers[prepared.fold])
             self.pixels.add(pixel_sample(cues, prepared.mask, prepared.fold, self.random))
         pixels = self.pixels.sample()
-        scorers = {f: (matchers[f], fit_classifier(pixels, f)) for f in folds if self._validates}
+        classifier, without_fold = (
+            validated_classifiers(pixels)
+            if self._validates
+            else (unvalidated_classifier(pixels), [])
+        )
+        scorers = {f: (matchers[f], without_fold[f]) for f in folds if self._validates}
         for prepared in tracked(held if scorers else [], "Validating", self._progress):
             self._score(prepared, *scorers[prepared.fold])
 
@@ -118,29 +121,13 @@ class Trainer:
                 self._score(prepared, *scorers[prepared.fold])
         if rest:
             fit = MatcherFit(self.windows.sample(), self.random)
-        classifier = fit_classifier(pixels) if self._validates else unvalidated_classifier(pixels)
         return fit.matcher(), classifier
-
-    def _best_fit(self, held: list[PreparedExample]) -> MatcherFit:
-        """Of the descriptor's variant that validates best, which is then used from here on."""
-        windows = self.windows.sample()
-        variants = self.descriptor.variants()[: None if self._validates else 1]
-        fits = [MatcherFit(windows.narrowed(each.columns), self.random) for each in variants]
-        best = int(np.argmax([fit.held_out_gain() for fit in fits])) if len(fits) > 1 else 0
-        assets, columns = variants[best]
-        if assets is not self.descriptor.assets:
-            self.descriptor = type(self.descriptor)(assets, self.descriptor.hardware)
-            self.windows = Reservoir(FITTED_WINDOWS, self.random)
-            self.windows.add(windows.narrowed(columns))
-            for prepared in held:
-                prepared.views = [view.narrowed(columns) for view in prepared.views]
-        return fits[best]
 
     def _prepare(self, example: Example, fold: int) -> PreparedExample:
         photo, full_mask = example.read()
         rgb = self._layout.working_picture(photo)
         mask = resized(full_mask.pixels.astype(np.float32), (rgb.shape[1], rgb.shape[0]))
-        views = views_of(rgb, self.descriptor, self._layout.cells, self._views_to_learn)
+        views = views_of(rgb, self._descriptor, self._layout.cells, self._views_to_learn)
         # As in a sample, which halves the memory of the examples that are held.
         views = [replace(view, descriptors=view.descriptors.astype(np.float16)) for view in views]
         self.windows.add(window_sample(views, mask, fold, self._usual_share))

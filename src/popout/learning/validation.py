@@ -68,11 +68,9 @@ class Calibration:
         cls, pixels: Sample, probabilities: FloatArray, threshold: float, dice: float | None
     ) -> "Calibration":
         """From the held-out pixels that every model stores. Without `dice`, theirs stands in."""
-        # The rows keep their order, and consecutive examples with a subject differ in fold.
-        starts = np.flatnonzero(pixels.folds[1:] != pixels.folds[:-1]) + 1
         truth = pixels.targets[:, 0] > 0.5
-        examples = zip(np.split(probabilities, starts), np.split(truth, starts), strict=True)
-        certainties = [certainty(own, threshold) for own, subject in examples if subject.any()]
+        with_subject = (rows for rows in pixels.examples() if truth[rows].any())
+        certainties = [certainty(probabilities[rows], threshold) for rows in with_subject]
         if dice is None:
             dice = float(np.interp(threshold, THRESHOLDS, dice_curve(probabilities, truth)))
         usual = float(np.median(certainties or [certainty(probabilities, threshold)]))

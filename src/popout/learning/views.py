@@ -1,6 +1,6 @@
 """A photo seen several ways. In learning they multiply the examples; in detection they vote."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,9 +27,6 @@ class View:
     windows: FloatArray
     descriptors: NDArray[np.floating]
     mask_side: int
-
-    def narrowed(self, columns: slice) -> "View":
-        return replace(self, descriptors=self.descriptors[:, columns])
 
     def pieces(self, mask: FloatArray) -> FloatArray:
         """Each window's piece of an unflipped map, as a row."""

@@ -1,6 +1,5 @@
 """Frozen DINOv2-small features of a photo's patches."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ from popout.arrays import FloatArray, UInt8Array
 from popout.locked_cache import locked_cache
 from popout.networks import hub
 from popout.networks.binding import resampling
-from popout.networks.dinov2_tensors import LAYERS, PATCH, TAPPED_LAYERS, WIDTH, graph_tensors
+from popout.networks.dinov2_tensors import PATCH, TAPPED_LAYERS, WIDTH, graph_tensors
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network, require_device
 from popout.networks.shipped import shipped_graph
@@ -40,19 +39,17 @@ class Dinov2:
         The class token is first and the patches follow row by row. Each holds layers 3, 6, 9
         and 12, standardised one by one.
         """
-        return np.hstack(self.layers(rgb, TAPPED_LAYERS))
+        return np.hstack(self.taps(rgb)[: len(TAPPED_LAYERS)])
 
-    def layers(self, rgb: UInt8Array, wanted: Sequence[int]) -> list[FloatArray]:
-        """The same for some of those layers, each by itself. It is quicker without the last."""
+    def taps(self, rgb: UInt8Array) -> list[FloatArray]:
+        """Those layers one by one, and then what the attention heads of layer 10 gather."""
         rows, columns = (side // PATCH for side in rgb.shape[:2])
         patches = rgb.reshape(rows, PATCH, columns, PATCH, 3).swapaxes(1, 2)
         taps = self._network(
             patches=patches.reshape(1, rows * columns, -1).astype(np.float32),
             positions=self._positions_for(rows, columns),
-            # A graph cannot stop early, but it is soon done with a single token.
-            deep=np.arange(1 + rows * columns * (LAYERS in wanted), dtype=np.int64),
         )
-        return [taps[TAPPED_LAYERS.index(layer)][0] for layer in wanted]
+        return [tap[0] for tap in taps]
 
 
 def load_dinov2(hardware: Hardware, folder: str = "") -> Dinov2:

@@ -12,6 +12,7 @@ PATCH = 14
 WIDTH = 384
 LAYERS = 12
 TAPPED_LAYERS = (3, 6, 9, 12)
+TAPPED_ATTENTION = 10
 
 
 def graph_tensors(published: Published, *, int8: bool) -> Tensors:
