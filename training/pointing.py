@@ -5,7 +5,7 @@ It uses pairs that the network of `fast` did not learn from, since it must judge
 Run: python -m training.pointing DUTS-TR
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,21 +14,31 @@ import torch
 
 from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
-from popout.features.morphology import eroded
 from popout.features.odds import sigmoid
 from popout.features.perceptrons import Perceptron
 from popout.io.photo import Photo
 from popout.networks.hardware import Hardware
 from popout.outputs.geometry import Box, bounds
-from popout.outputs.overlay import grey_levels
+from popout.outputs.grid import Grid
 from popout.outputs.segmentation import Segmentation
 from popout.pointing import chooser, editing, selecting
 from popout.pointing.parts import Part
 from popout.pointing.patches import Edits, Pin
+from popout.pointing.pointer import Pointer
 from popout.pointing.proposals import Candidates
-from popout.pointing.views import View, close_up
+from popout.pointing.views import View
 from training import duts
-from training.pointing_cases import GOOD_ENOUGH, Case, cases, deepest_error, iou
+from training.pointing_cases import (
+    GOOD_ENOUGH,
+    Case,
+    bystander_among,
+    cases,
+    cut_box,
+    deepest_error,
+    first_click,
+    iou,
+    part_among,
+)
 
 EDITS = 3
 MEMBERS, HIDDEN, STEPS, BATCH = 4, 24, 700, 256
@@ -52,56 +62,78 @@ def example(candidates: Candidates, truth: BoolArray) -> Example:
     return Example(candidates.kind, chooser.features(candidates), worth)
 
 
-def first_click(truth: BoolArray, random: np.random.Generator) -> Pin:
-    """People do not aim at the very middle."""
-    inner = eroded(truth, 2)
-    pixels = np.argwhere(inner if inner.any() and truth.sum() >= 400 else truth)
-    row, column = pixels[random.integers(len(pixels))].tolist()
-    return Pin((column, row), True)
-
-
 def examples(case: Case, random: np.random.Generator) -> Iterator[Example]:
     photo = Photo(case.rgb)
-    view = View(photo, Box(0, 0, *photo.size), Hardware())
+    view_of = Pointer(photo, Hardware()).view
+    view = view_of(Box(0, 0, *photo.size))
     for number, truth in enumerate(case.objects):
-        middle = deepest_error(np.zeros_like(truth), truth)
+        middle, anywhere = deepest_error(truth & False, truth), first_click(truth, random)
         clicked = selecting.propose(view, [middle], None)
         yield (first := example(clicked, truth))
-        yield example(selecting.propose(view, [first_click(truth, random)], None), truth)
-        yield example(selecting.propose(view, [], bounds(truth)), truth)
-        found = clicked.rough[_nearly_best(first, 0.05, random)]
-        box = view.rough.in_photo(bounds(found.part))
-        if (closer := close_up(box, photo.size, selecting.SMALL)) and random.random() < 0.5:
-            near = View(photo, closer, view.hardware)
-            earlier = near.fine.taken(found.log_odds, view.box)
-            yield example(selecting.propose(near, [middle], box, earlier), truth)
-        start = clicked.fine(_nearly_best(first, 0.25, random))
-        edits = Edits(Segmentation(photo, sigmoid(start.log_odds), 0.5), pins=(middle,))
-        yield from _corrections(view, edits, truth, random, EDITS)
+        yield example(selecting.propose(view, [anywhere], None), truth)
+        found = clicked.blended(_judged(first, 0.05, random), view.rough)
+        again = selecting.read_again(view_of, clicked, found)
+        yield (second := example(again, truth))
+        part = part_among(view.masks([anywhere]), truth)
+        yield from _boxes(view, truth, part, random)
+        yield from _wishes(view, photo, truth, part, random)
+        near = again.view
+        start = again.blended(_judged(second, 0.15, random), near.fine)
+        nothing = np.zeros_like(start.log_odds)
+        chosen = Part(True, near, start.part, nothing, start.log_odds)
+        edits = Edits(Segmentation(photo, nothing[:1, :1], 0.5), (chosen,), (middle,))
+        yield from _corrections([near, view], edits, truth, random)
         # From what detection finds, with this object or with all of them meant.
         detected = Edits(Segmentation(photo, sigmoid(resized(view.saliency, photo.size)), 0.5))
         meant = np.any(case.objects, axis=0) if number else truth
-        yield from _corrections(view, detected, meant, random, EDITS - 1)
+        yield from _corrections([view], detected, meant, random)
+
+
+def _wishes(
+    view: View, photo: Photo, truth: BoolArray, part: BoolArray | None, random: np.random.Generator
+) -> Iterator[Example]:
+    """Clicks that mend no mistake: one removes a part, and one adds something of the ground."""
+    edits = Edits(Segmentation(photo, truth.astype(np.float32), 0.5))
+    anywhere = Pin(tuple(random.integers(photo.size).tolist()), True)
+    for thing in (part, bystander_among(view.masks([anywhere]), truth, 0.6)):
+        if thing is not None and random.random() < 0.7:
+            meant = truth & ~thing if thing is part else truth | thing
+            yield example(editing.propose(view, edits, deepest_error(truth, meant, random)), meant)
+
+
+def _boxes(
+    view: View, truth: BoolArray, part: BoolArray | None, random: np.random.Generator
+) -> Iterator[Example]:
+    """One around the object, and one around a part of it or else through it."""
+    yield example(selecting.propose(view, [], bounds(truth)), truth)
+    if part is not None and random.random() < 0.6:
+        yield example(selecting.propose(view, [], bounds(part)), part)
+        return
+    box, cut = cut_box(truth, random), np.zeros_like(truth)
+    cut[box.window] = truth[box.window]
+    if cut.any():
+        yield example(selecting.propose(view, [], box), cut)
 
 
 def _corrections(
-    view: View, edits: Edits, truth: BoolArray, random: np.random.Generator, count: int
+    views: Sequence[View], edits: Edits, truth: BoolArray, random: np.random.Generator
 ) -> Iterator[Example]:
-    for _ in range(count):
-        before = edits.view(view.fine)
-        mask = resized(grey_levels(before), truth.shape[::-1]) > 127
+    """Each is made in the first of the views that shows its click."""
+    for _ in range(EDITS):
+        mask = edits.view(Grid.whole(edits.base.photo.size)) > 0.5
         if iou(mask, truth) > GOOD_ENOUGH:
             return
         pin = deepest_error(mask, truth, random)
+        view = next(each for each in views if each.rough.index(pin.pixel))
         candidates = editing.propose(view, edits, pin)
         yield (judged := example(candidates, truth))
-        log_odds, part, _ = candidates.fine(_nearly_best(judged, 0.1, random))
-        edits = edits.pointed(pin, Part(pin.inside, view, part, before, log_odds))
+        log_odds, part, _ = candidates.blended(_judged(judged, 0.1, random), view.fine)
+        edits = edits.pointed(pin, Part(pin.inside, view, part, edits.view(view.fine), log_odds))
 
 
-def _nearly_best(example: Example, noise: float, random: np.random.Generator) -> int:
+def _judged(example: Example, noise: float, random: np.random.Generator) -> FloatArray:
     """Stands in for the chooser, which will make mistakes that later clicks must mend."""
-    return int((example.worth + random.normal(0, noise, len(example.worth))).argmax())
+    return example.worth + random.normal(0, noise, len(example.worth)).astype(np.float32)
 
 
 def fitted(features: FloatArray, worth: FloatArray) -> Perceptron:
@@ -140,7 +172,7 @@ def save(found: list[Example], path: Path) -> None:
 
 def main() -> None:
     parser = duts.parser(__doc__, output=chooser.SHIPPED)
-    parser.add_argument("--pairs", type=int, default=300, help="how many to use")
+    parser.add_argument("--pairs", type=int, default=240, help="how many to use")
     arguments = parser.parse_args()
     pairs = duts.split(arguments.duts)[1][: arguments.pairs]
     found = [

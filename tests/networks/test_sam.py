@@ -13,7 +13,7 @@ from popout.errors import ModelError
 from popout.networks.binding import IMAGENET_DEVIATION, IMAGENET_MEAN
 from popout.networks.hardware import Hardware
 from popout.networks.sam import Prompt, Role, Sam, load_sam
-from popout.networks.sam_tensors import SIDE
+from popout.networks.sam_tensors import CANVAS, SIDE
 
 PROMPTS = [Prompt(0.5, 0.25, Role.INSIDE), Prompt(0.1, 0.9, Role.OUTSIDE)]
 
@@ -29,7 +29,7 @@ def exact(sam_weights, photo):
     sam = Sam(sam_weights, Hardware(), int8=False)
     embedding = sam.embedding(photo)
     first = sam.masks(embedding, PROMPTS)
-    return first, sam.masks(embedding, PROMPTS, first.log_odds[1])
+    return first, sam.masks(embedding, PROMPTS, first[1].log_odds)
 
 
 def test_the_masks_are_those_of_transformers(sam_weights, photo, exact):
@@ -42,7 +42,16 @@ def test_the_masks_are_those_of_transformers(sam_weights, photo, exact):
     config.prompt_encoder_config.image_size = SIDE
     config.vision_config.backbone_feature_sizes = [[SIDE // stride] * 2 for stride in (4, 8, 16)]
     model, tensors = Sam2Model(config).eval(), load_file(sam_weights)
+    # The picture lies in the middle of the canvas.
+    tensors |= {
+        name: each * (SIDE / CANVAS)
+        for name, each in tensors.items()
+        if name.endswith("positional_embedding")
+    }
     model.load_state_dict({name: torch.from_numpy(tensors[name]) for name in model.state_dict()})
+    backbone, margin = model.vision_encoder.backbone, (CANVAS - SIDE) // 8
+    positions = backbone._get_pos_embed((CANVAS // 4,) * 2)[:, margin:-margin, margin:-margin]
+    backbone._get_pos_embed = lambda _: positions
     pixels = torch.from_numpy((photo - IMAGENET_MEAN) / IMAGENET_DEVIATION).permute(2, 0, 1)
     with torch.no_grad():
         given = {
@@ -53,14 +62,16 @@ def test_the_masks_are_those_of_transformers(sam_weights, photo, exact):
         first = model(**given)
         second = model(**given, input_masks=first.pred_masks[0, :, :1])
     for ours, theirs in zip(exact, (first, second), strict=True):
-        np.testing.assert_allclose(ours.log_odds[1:], theirs.pred_masks[0, 0], atol=2e-3)
-        np.testing.assert_allclose(ours.scores[1:], theirs.iou_scores[0, 0], atol=1e-4)
+        log_odds, scores = zip(*ours[1:], strict=True)
+        np.testing.assert_allclose(log_odds, theirs.pred_masks[0, 0], atol=2e-3)
+        np.testing.assert_allclose(scores, theirs.iou_scores[0, 0], atol=1e-4)
 
 
 def test_int8_gives_nearly_the_same_masks(photo, exact):
     sam = load_sam(Hardware())
     masks = sam.masks(sam.embedding(photo), PROMPTS)
-    assert np.mean((masks.log_odds > 0) != (exact[0].log_odds > 0)) < 0.02
+    rounded, true = (np.array([each.log_odds > 0 for each in four]) for four in (masks, exact[0]))
+    assert np.mean(rounded != true) < 0.02
 
 
 def test_other_weights_are_refused(tmp_path, monkeypatch):

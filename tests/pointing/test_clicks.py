@@ -19,7 +19,7 @@ from tests.pointing.conftest import BALL, BLOCK, iou
 def calls(monkeypatch):
     """The names of SAM's methods, as they are called."""
     made = []
-    for name in ("embedding", "masks"):
+    for name in ("embedding", "masks", "tuned_mask"):
 
         def noted(*arguments, name=name, real=getattr(Sam, name)):  # noqa: B008
             made.append(name)
@@ -38,6 +38,20 @@ def test_a_click_or_a_box_takes_only_that_object(both, toys):
         assert not chosen.alpha()[:, 150:].any()
         assert len(chosen.objects) == 1
     assert iou(both.select(at=[BALL, BLOCK]).mask(), ball | block) > 0.93
+
+
+def test_a_box_through_an_object_takes_that_side_of_it(both, toys):
+    ball = toys[1].copy()
+    ball[:, 80:] = False
+    assert iou(both.select(box=(10, 30, 80, 150)).mask(), ball) > 0.9
+
+
+def test_a_second_click_on_an_object_needs_no_new_view(both, calls):
+    both.select(at=[BALL])
+    calls.clear()
+    both.select(at=[(BALL[0] + 20, BALL[1] - 10)])
+    assert "masks" in calls
+    assert "embedding" not in calls
 
 
 def test_an_edit_leaves_the_other_object_alone_to_the_bit(both, toys):
@@ -90,7 +104,7 @@ def test_one_more_click_costs_one_click(both, calls):
         calls.clear()
         both.edit(add, remove)
         both.edit(add, remove)
-        assert calls == ["masks"] * 2
+        assert calls == ["tuned_mask", "masks", "tuned_mask"]
 
 
 def test_the_mattes_of_earlier_clicks_do_not_pile_up(both, monkeypatch):

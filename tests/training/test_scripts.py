@@ -12,6 +12,7 @@ import popout
 from popout.networks.faces import find_faces, head_answer
 from popout.networks.hardware import Hardware
 from popout.networks.runtime import Network
+from popout.networks.sam import Prompt, Role, Sam
 from popout.networks.shipped import shipped_graph
 from popout.transfer import index
 from training import duts
@@ -74,6 +75,25 @@ def test_the_chooser_of_clicks_is_fitted(
     chosen = popout.detect(disc[0]).select(at=[(90, 56)])
     assert (chosen.mask() != disc[1]).mean() < 0.02
     assert chosen.edit(add=[(5, 5)]).mask()[5, 5]
+
+
+def test_the_decoder_is_tuned(train, tiny_duts, sam_weights, disc, tmp_path, monkeypatch):
+    path = tmp_path / "tuning.npz"
+    train("sam_tuning", tiny_duts, "--stride", 4, "--rounds", 2, "--output", path)
+    monkeypatch.setattr("popout.networks.sam.TUNING", path)
+    sam, prompts = Sam(sam_weights, Hardware()), [Prompt(0.5, 0.5, Role.INSIDE)]
+    embedding = sam.embedding(disc[0])
+    tuned = sam.tuned_mask(embedding, prompts).log_odds
+    assert np.abs(tuned - sam.masks(embedding, prompts)[0].log_odds).max() > 0.01
+    # What ships computes what was trained.
+    import torch
+
+    from training.sam_tuning import Decoder
+
+    decoder = Decoder()
+    with np.load(path) as changes:
+        decoder.changes = {name: torch.tensor(each).float() for name, each in changes.items()}
+    np.testing.assert_allclose(decoder(sam.inputs(embedding, prompts, None))[0], tuned, atol=5e-3)
 
 
 def test_the_graphs_are_written(train, dinov2_weights, sam_weights, tmp_path):

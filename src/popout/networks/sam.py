@@ -9,20 +9,25 @@ import numpy as np
 
 from popout.arrays import FloatArray, UInt8Array
 from popout.features.maps import resized
+from popout.io.fitted import fitted_arrays
 from popout.locked_cache import locked_cache
 from popout.networks import hub
 from popout.networks.hardware import Hardware
-from popout.networks.runtime import Network, require_device
+from popout.networks.runtime import Network, Tensors, require_device
 from popout.networks.sam_tensors import (
     FREQUENCIES,
     SIDE,
     decoder_tensors,
     encoder_tensors,
     fourier_features,
+    with_changes,
 )
 from popout.networks.shipped import shipped_graph
 
 MASK_SIDE = SIDE // 4
+FIRMEST = 14
+"""The log-odds of an earlier mask's surest cells."""
+TUNING = Path(__file__).with_name("weights") / "sam-tuning.npz"
 _NO_MASK = np.zeros((MASK_SIDE, MASK_SIDE), np.float32)
 
 
@@ -49,13 +54,11 @@ class Embedding(NamedTuple):
     stride16: FloatArray
 
 
-class Masks(NamedTuple):
-    """The first is meant for an unambiguous prompt, and the others are three readings of one."""
-
+class Mask(NamedTuple):
     log_odds: FloatArray
-    """4 x MASK_SIDE x MASK_SIDE."""
-    scores: FloatArray
-    """The IoU that the network expects of each."""
+    """MASK_SIDE x MASK_SIDE."""
+    score: float
+    """The IoU that the network expects."""
 
 
 class Sam:
@@ -70,24 +73,43 @@ class Sam:
             self._end = published("prompt_encoder.not_a_point_embed.weight")
         graph = shipped_graph("sam-encoder-int8" if int8 else "sam-encoder-float32")
         self._encoder = Network(graph, hardware, encoder)
-        self._decoder = Network(shipped_graph("sam-decoder"), hardware, decoder)
+        self._decoder, self._tuned = (
+            Network(shipped_graph("sam-decoder"), hardware, tensors)
+            for tensors in (decoder, with_changes(decoder, fitted_arrays(TUNING)))
+        )
 
     def embedding(self, rgb: UInt8Array) -> Embedding:
         return Embedding(*self._encoder(picture=resized(rgb, (SIDE, SIDE))[None]))
 
     def masks(
         self, embedding: Embedding, prompts: Sequence[Prompt], earlier: FloatArray | None = None
-    ) -> Masks:
-        """`earlier` are the log-odds of a mask that the prompts correct."""
+    ) -> list[Mask]:
+        """One for an unambiguous prompt, and then three readings of an ambiguous one.
+
+        `earlier` are the log-odds of a mask that the prompts correct.
+        """
+        log_odds, scores = self._decoder(**self.inputs(embedding, prompts, earlier))
+        return list(map(Mask, log_odds, scores.ravel().tolist()))
+
+    def tuned_mask(
+        self, embedding: Embedding, prompts: Sequence[Prompt], earlier: FloatArray | None = None
+    ) -> Mask:
+        """From a copy of the decoder that has learned to give whole objects and to correct them."""
+        log_odds, scores = self._tuned(**self.inputs(embedding, prompts, earlier))
+        return Mask(log_odds[0], scores.item(0))
+
+    def inputs(
+        self, embedding: Embedding, prompts: Sequence[Prompt], earlier: FloatArray | None
+    ) -> Tensors:
+        """Those of the decoder's graph."""
         places = fourier_features(np.array(prompts)[:, :2], self._frequencies)
         points = np.vstack([places + self._roles[[each.role for each in prompts]], self._end])
-        log_odds, scores = self._decoder(
+        return {
             **embedding._asdict(),
-            points=points[None],
-            mask=_NO_MASK if earlier is None else earlier,
-            has_mask=np.array(earlier is not None),
-        )
-        return Masks(log_odds, scores.ravel())
+            "points": points[None],
+            "mask": _NO_MASK if earlier is None else earlier,
+            "has_mask": np.array(earlier is not None),
+        }
 
 
 def load_sam(hardware: Hardware) -> Sam:

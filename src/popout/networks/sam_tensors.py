@@ -1,5 +1,6 @@
 """The published weights of SAM 2.1 Hiera-T (Ravi et al. 2024), as our two graphs take them."""
 
+from collections.abc import Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -15,8 +16,12 @@ from popout.networks.binding import (
 )
 from popout.networks.runtime import Tensors
 
-SIDE = 512
-"""Of the square that a picture is squeezed into. The network was trained at twice this."""
+SIDE, CANVAS = 448, 1024
+"""Of the square that a picture is squeezed into, and of the one that the network learned from.
+
+The picture takes the positions of the middle of that canvas. With the canvas's own positions shrunk
+to fit, a click would reach across too few cells, and find only scraps of objects.
+"""
 WIDTH = 256
 MASKS = 4
 DECODER_LAYERS = 2
@@ -59,7 +64,8 @@ def encoder_tensors(published: Published, *, int8: bool) -> Tensors:
         return published(f"vision_encoder.backbone.{name}")
 
     coarse, tile = tensor("pos_embed")[0], tensor("pos_embed_window")[0]
-    cells, stretch = SIDE // 4, resampling(coarse.shape[1], SIDE // 4)
+    cells, margin = SIDE // 4, (CANVAS - SIDE) // 8
+    stretch = resampling(coarse.shape[1], CANVAS // 4)[margin : margin + cells]
     positions = stretch @ coarse @ stretch.T + np.tile(tile, (cells // tile.shape[1],) * 2)
     positions += tensor("patch_embed.projection.bias")[:, None, None]
     tensors: Tensors = {
@@ -139,9 +145,18 @@ def decoder_tensors(published: Published) -> Tensors:
     return tensors
 
 
+def with_changes(tensors: Tensors, changes: Mapping[str, FloatArray]) -> Tensors:
+    """Each tensor plus the change of its name, or else the product of `NAME.down` and `NAME.up`."""
+    changes = {name: change.astype(np.float32) for name, change in changes.items()}
+    for name in tensors:
+        if f"{name}.up" in changes:
+            changes[name] = changes[f"{name}.down"] @ changes[f"{name}.up"]
+    return {name: tensor + changes.get(name, 0) for name, tensor in tensors.items()}
+
+
 def fourier_features(points: FloatArray, frequencies: FloatArray) -> FloatArray:
     """The positional encoding of (x, y) in 0..1."""
-    angles = 2 * np.pi * (2 * points - 1) @ frequencies
+    angles = 2 * np.pi * SIDE / CANVAS * (2 * points - 1) @ frequencies
     return np.hstack([np.sin(angles), np.cos(angles)]).astype(np.float32)
 
 

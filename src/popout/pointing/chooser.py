@@ -25,17 +25,6 @@ def merits(candidates: Candidates) -> FloatArray:
     return sigmoid(Perceptrons.load(SHIPPED)(candidates.kind, features(candidates))[:, 0])
 
 
-def overlaps(candidates: Candidates) -> FloatArray:
-    """The IoU of each proposal's part with each other's."""
-    parts = _parts(candidates)
-    shared = parts @ parts.T + 1
-    return shared / (shared.diagonal() + shared.diagonal()[:, None] - shared)
-
-
-def _parts(candidates: Candidates) -> FloatArray:
-    return np.array([each.part.ravel() for each in candidates.rough], np.float32)
-
-
 def features(candidates: Candidates) -> FloatArray:
     """A row for each proposal: which it is, what the others think of it, and its own traits."""
     view, count, sign = candidates.view, len(candidates.proposals), 1 if candidates.adds else -1
@@ -43,7 +32,7 @@ def features(candidates: Candidates) -> FloatArray:
     salient = sigmoid(sign * resized(view.saliency, view.rough.size))
     earlier = candidates.before if candidates.adds else 1 - candidates.before
     votes = [*(sigmoid(sign * each.log_odds) for each in candidates.rough), salient, earlier]
-    parts, shared = _parts(candidates), overlaps(candidates)
+    parts, shared = candidates.parts, candidates.overlaps
     areas, scores = parts.sum(axis=1) + 1, np.array([each.score for each in candidates.proposals])
     columns: list[ArrayLike] = [
         np.eye(count),

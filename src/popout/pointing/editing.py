@@ -36,6 +36,8 @@ _SMALL_DETECTED, _TINY = 0.1, 0.01
 _SLIVER, _NEAR, _LEAST_BEND, _MOST_BEND = 0.006, 0.12, 0.006, 0.04
 # SAM's own log-odds are about this many times those of a map.
 _FIRMNESS = 2
+# In log-odds: how much further than SAM would go a bold correction goes.
+_BOLDER = 1.5
 # A proposal that had to be bent further than this is little more than a disc, which shows from this
 # share of the view.
 _MOST_BENT, _PLAIN_TO_SEE = 4, 0.002
@@ -48,11 +50,10 @@ def part_under(view_of: ViewOf, edits: Edits, pin: Pin) -> Part | None:
     if edits.holds(pin.pixel) == pin.inside:
         return None
     photo = edits.base.photo.size
-    whole = Box(0, 0, *photo)
-    for box in (*_close_ups(edits, pin.pixel), whole):
+    for box in (*_close_ups(edits, pin.pixel), Box(0, 0, *photo)):
         view = view_of(box)
         log_odds, part, _ = _best_of(propose(view, edits, pin))
-        if not _runs_out_of_view(part, box, whole):
+        if not (part & view.rim).any():
             break
     before = edits.view(view.fine)
     if pin.inside and not (dilated(part, 2) & (before > 0.5)).any():
@@ -79,7 +80,7 @@ def _best_of(candidates: Candidates) -> Outcome:
     merit = merits(candidates)
     if disc.part.mean() > _PLAIN_TO_SEE:
         merit -= [each is drop or each.bent > _MOST_BENT for each in outcomes]
-    return candidates.fine(int(merit.argmax()))
+    return candidates.blended(merit, candidates.view.fine)
 
 
 def _close_ups(edits: Edits, pixel: tuple[int, int]) -> Iterator[Box]:
@@ -94,13 +95,8 @@ def _close_ups(edits: Edits, pixel: tuple[int, int]) -> Iterator[Box]:
             return
 
 
-def _runs_out_of_view(part: BoolArray, box: Box, whole: Box) -> bool:
-    rims = (part[:, 0], part[0], part[:, -1], part[-1])
-    return any(rim.any() and side != end for rim, side, end in zip(rims, box, whole, strict=True))
-
-
 def propose(view: View, edits: Edits, pin: Pin) -> Candidates:
-    """SAM's four corrections, its three things under the click, the saliency, a drop, a disc."""
+    """Three forms of SAM's correction, four things at the click, the saliency, a drop, a disc."""
     before, sign = cache(edits.view), 1 if pin.inside else -1
     pins = [*(each for each in edits.pins if each.pixel != pin.pixel), pin]
     index = view.place(pin, view.rough)
@@ -108,12 +104,15 @@ def propose(view: View, edits: Edits, pin: Pin) -> Candidates:
     depth = float(distance_to((before(view.rough) > 0.5) == pin.inside)[index])
     radius = float(np.clip(depth / max(view.rough.size), _LEAST_BEND, _MOST_BEND))
 
-    corrected = view.masks(pins, None, _FIRMNESS * logit(before(view.rough), 1e-3))
-    things = view.masks([Pin(pin.pixel, True)])
+    corrected = view.tuned_mask(pins, None, _FIRMNESS * logit(before(view.rough), 1e-3))
+    alone = [Pin(pin.pixel, True)]
+    things = [*view.masks(alone)[1:], view.tuned_mask(alone)]
     share = SALIENCY_SHARE * (sign * resized(view.saliency, view.rough.size)[index] > 0)
     proposals = [
-        *(Proposal(one, score, share) for one, score in zip(*corrected, strict=True)),
-        *(Proposal(sign * one, score, share) for one, score in [*zip(*things, strict=True)][1:]),
+        Proposal(*corrected),
+        Proposal(*corrected, SALIENCY_SHARE),
+        Proposal(corrected.log_odds + sign * _BOLDER, corrected.score, share),
+        *(Proposal(sign * one, score, share) for one, score in things),
         Proposal(np.zeros((1, 1), np.float32), saliency_share=1),
         Proposal(sign * _same_colour(view, index, radius)),
         Proposal(np.full((1, 1), -sign * 10, np.float32)),

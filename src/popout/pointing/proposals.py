@@ -1,9 +1,9 @@
 """The readings of a click or a box, among which one is then chosen."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -21,6 +21,13 @@ SURE = 8
 """Log-odds at which a network has no doubt."""
 # A pin bends the log-odds around it until its own have this much to spare.
 _MARGIN = 1.5
+# A proposal with this much less merit than the best has 1/e of its weight.
+_NEARLY = {"select": 0.06, "edit": 0.03}
+_LEAST_WEIGHT = 0.2
+# An IoU. The blend of an object with and without its neighbour would keep scraps of the neighbour.
+_SAME_THING = 0.85
+# Log-odds that vary by less than about this within a few cells show no edge.
+_FLAT = 3.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +38,13 @@ class Proposal:
     score: float = 0
     """The IoU that SAM expects."""
     saliency_share: float = 0
+
+    def smoothed(self) -> Self:
+        """Where it shows no edge, since SAM's doubt in dark areas comes out as a chequerboard."""
+        smooth = cv2.GaussianBlur(self.log_odds, (0, 0), 2)
+        variation = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones((7, 7)))
+        flatness = np.exp(-((variation / _FLAT) ** 4).clip(max=SURE))
+        return replace(self, log_odds=self.log_odds + flatness * (smooth - self.log_odds))
 
     def on(self, grid: Grid, view: View) -> FloatArray:
         how = cv2.INTER_CUBIC if grid.size[0] > self.log_odds.shape[1] else cv2.INTER_LINEAR
@@ -71,8 +85,27 @@ class Candidates:
     def rough(self) -> list[Outcome]:
         return [self.outcome(each, self.view.rough) for each in self.proposals]
 
-    def fine(self, index: int) -> Outcome:
-        return self.outcome(self.proposals[index], self.view.fine)
+    @cached_property
+    def parts(self) -> FloatArray:
+        """A row of the rough grid's pixels for each proposal."""
+        return np.array([each.part.ravel() for each in self.rough], np.float32)
+
+    @cached_property
+    def overlaps(self) -> FloatArray:
+        """The IoU of each proposal's part with each other's."""
+        shared = self.parts @ self.parts.T + 1
+        return shared / (shared.diagonal() + shared.diagonal()[:, None] - shared)
+
+    def blended(self, merits: FloatArray, grid: Grid) -> Outcome:
+        """Of the best proposal, and of those that are nearly as good and mean the same thing."""
+        weights = np.exp((merits - merits.max()) / _NEARLY[self.kind])
+        weights *= (weights > _LEAST_WEIGHT) & (self.overlaps[merits.argmax()] > _SAME_THING)
+        log_odds = sum(
+            weight * proposal.smoothed().on(grid, self.view).clip(-SURE, SURE)
+            for weight, proposal in zip(weights / weights.sum(), self.proposals, strict=True)
+            if weight
+        )
+        return self.outcome(Proposal(np.asarray(log_odds, np.float32)), grid)
 
 
 def bend(log_odds: FloatArray, grid: Grid, pin: Pin, radius: float) -> float:

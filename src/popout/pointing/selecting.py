@@ -6,12 +6,13 @@ import numpy as np
 
 from popout.arrays import BoolArray, FloatArray
 from popout.features.maps import resized
-from popout.features.morphology import dilated, distance_to, piece_at, pieces_touching
+from popout.features.morphology import dilated, distance_to, eroded, piece_at, pieces_touching
+from popout.features.odds import sigmoid
 from popout.features.pieces import pieces
 from popout.io.limits import Size
 from popout.outputs.geometry import Box, bounds
 from popout.outputs.grid import Grid
-from popout.pointing.chooser import merits, overlaps
+from popout.pointing.chooser import merits
 from popout.pointing.parts import Part
 from popout.pointing.patches import Pin
 from popout.pointing.proposals import (
@@ -27,13 +28,13 @@ from popout.pointing.views import View, close_up
 
 ViewOf = Callable[[Box], View]
 
-SMALL = 0.3
+SMALL = 0.55
 """An object that takes less of the photo than this, with its surroundings, gets a closer look."""
 _LEAST_SHARE_OF_LARGEST = 0.02
 _PIN_RADIUS = 0.01
 _BOX_SLACK = "3%"
 _ABSENT = np.float32(-SURE)
-_OWN_MASKS = 4
+_OWN_MASKS = 5
 # Saliency runs neighbours together. Where SAM is this sure of a mask of its own, a proposal that
 # stems from the saliency must overlap one of those this much.
 _TRUSTED, _SUPPORTED = 0.85, 0.7
@@ -42,46 +43,60 @@ _TRUSTED, _SUPPORTED = 0.85, 0.7
 _THIN_REACH, _THIN_AREA = 6, 0.15
 # In pixels of the fine grid: nearer than this, the saliency only draws the same edge otherwise.
 _SAME_EDGE = 3
+# In the same pixels: how far the detail network may move an edge, and how much further it sees.
+_EDGE_REACH, _EDGE_CONTEXT = 12, 20
+# Of its log-odds, which cannot overrule a proposal that is sure.
+_DETAIL_SHARE, _DETAIL_LIMIT = 1.4, 4.6
 
 
 def selected(view_of: ViewOf, photo: Size, pins: Sequence[Pin], box: Box | None) -> Part:
     view = view_of((box and close_up(box, photo, SMALL)) or Box(0, 0, *photo))
-    best = _best_of(propose(view, pins, box))
-    if box is None:  # A click is read again, as one in the box of what it found.
-        found, first = view.fine.in_photo(bounds(best.part)), view
-        view = view_of(close_up(found, photo, SMALL) or first.box)
-        best = _best_of(propose(view, pins, found, view.fine.taken(best.log_odds, first.box)))
-    best = _with_thin_parts(best, view, box)
+    candidates = propose(view, pins, box)
+    if box is None:
+        candidates = read_again(view_of, candidates, _best_of(candidates, view.rough))
+        view = candidates.view
+    best = _along_edges(_with_thin_parts(_best_of(candidates, view.fine), view, box), candidates)
     return Part(True, view, best.part, np.zeros_like(best.log_odds), best.log_odds)
 
 
-def _best_of(candidates: Candidates) -> Outcome:
+def read_again(view_of: ViewOf, first: Candidates, found: Outcome) -> Candidates:
+    """A click, as one in the box of what it first found, and from close up if that is small."""
+    whole, box = first.view.box, first.view.rough.in_photo(bounds(found.part))
+    view = view_of(close_up(box, whole.size, SMALL) or whole)
+    pins = [first.pin] if first.pin else []
+    return propose(view, pins, box, view.rough.taken(found.log_odds, whole))
+
+
+def _best_of(candidates: Candidates, grid: Grid) -> Outcome:
     merit = merits(candidates)
     if max(each.score for each in candidates.proposals[:_OWN_MASKS]) > _TRUSTED:
-        merit *= overlaps(candidates)[:, :_OWN_MASKS].max(axis=1) > _SUPPORTED
-    return candidates.fine(int(merit.argmax()))
+        merit *= candidates.overlaps[:, :_OWN_MASKS].max(axis=1) > _SUPPORTED
+    return candidates.blended(merit, grid)
 
 
 def propose(
     view: View, pins: Sequence[Pin], box: Box | None, earlier: FloatArray | None = None
 ) -> Candidates:
-    """SAM's four masks, its second opinion, a blend of that with the saliency, and the saliency.
+    """SAM's four masks, two tuned ones, a blend of the last with the saliency, and the saliency.
 
     With the `earlier` log-odds of a first reading, the box is only the one around what those show.
     """
     masks, salient = view.masks(pins, box), _salient_thing(view, pins, box)
+    tuned = view.tuned_mask(pins, box)
     if earlier is not None:
-        second = view.masks(pins, None, earlier)
+        second = view.tuned_mask(pins, None, earlier)
     elif box is None and salient.any():
-        second = view.masks(pins, view.rough.in_photo(bounds(salient)))
+        second = view.tuned_mask(pins, view.rough.in_photo(bounds(salient)))
     else:
-        second = view.masks(pins, box, masks.log_odds[masks.scores.argmax()])
-    answers = [*zip(*masks, strict=True), (second.log_odds[0], second.scores[0])]
-    limited = resized(second.log_odds[0], view.rough.size).clip(-SALIENCY_LIMIT, SALIENCY_LIMIT)
+        second = view.tuned_mask(pins, box, tuned.log_odds)
+    limited = resized(second.log_odds, view.rough.size).clip(-SALIENCY_LIMIT, SALIENCY_LIMIT)
     elsewhere = _ABSENT * ~dilated(salient, 2)
     proposals = [
-        *(Proposal(one, score, _saliency_share(view, one)) for one, score in answers),
-        Proposal(limited / 2 + elsewhere * (limited <= 0), second.scores[0], 2 * SALIENCY_SHARE),
+        *(
+            Proposal(one, score, _saliency_share(view, one))
+            for one, score in [*masks, tuned, second]
+        ),
+        Proposal(limited / 2 + elsewhere * (limited <= 0), second.score, 2 * SALIENCY_SHARE),
         Proposal(elsewhere, 0, 3 * SALIENCY_SHARE),
     ]
 
@@ -137,8 +152,20 @@ def _with_thin_parts(best: Outcome, view: View, box: Box | None) -> Outcome:
     np.maximum.at(depths, labels[beyond], distance_to(~beyond)[beyond])
     np.maximum.at(reaches, labels[beyond], apart[beyond] - _SAME_EDGE)
     slender = (reaches > _THIN_REACH * depths) & (areas < _THIN_AREA * best.part.sum())
+    slender[labels[view.rim]] = False  # It would end in mid-air, and may be a neighbour's edge.
     thin = dilated(pieces_touching(slender[labels], apart < _SAME_EDGE + 2), _SAME_EDGE + 1)
     if box:
         thin &= _within(box, view.fine)
     log_odds = np.where(thin, np.maximum(best.log_odds, saliency), best.log_odds)
     return best._replace(log_odds=log_odds, part=best.part | (thin & (saliency > 0)))
+
+
+def _along_edges(best: Outcome, candidates: Candidates) -> Outcome:
+    """SAM's masks are coarse, so the detail network moves their edge to the photo's own."""
+    view, near = candidates.view, dilated(best.part, _EDGE_REACH)
+    window = bounds(near).grown(_EDGE_CONTEXT, view.fine.size)
+    detail = view.detail(sigmoid(best.log_odds) * near, window).clip(-_DETAIL_LIMIT, _DETAIL_LIMIT)
+    log_odds = best.log_odds.copy()
+    band = near & ~eroded(best.part, _EDGE_REACH)
+    log_odds[window.window] += _DETAIL_SHARE * detail * band[window.window]
+    return candidates.outcome(Proposal(log_odds), view.fine)
