@@ -162,7 +162,7 @@ def test_a_palette_keeps_flat_areas_exact_and_the_rest_close():
 
 def test_a_gif_of_one_colour_too_many_hardly_changes():
     photo = Image.open(Path(__file__).parents[2] / "examples/coffee.jpg").reduce(4)
-    rgb = np.asarray(photo.quantize(256).convert("RGB"))
+    rgb = np.asarray(photo.quantize(256, Image.Quantize.MEDIANCUT).convert("RGB"))
     assert len(np.unique(rgb.reshape(-1, 3), axis=0)) == 256
     image = paletted(rgb, np.ones(rgb.shape[:2], bool), (0, 0))
     assert difference(image.convert("RGB"), rgb).mean() < 0.1

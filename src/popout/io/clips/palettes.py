@@ -37,7 +37,9 @@ def paletted(rgb: UInt8Array, drawn: BoolArray, origin: tuple[int, int]) -> Imag
         exact = np.sort(exact[kept])
         others = wanted[~np.isin(wanted, exact)]
         sample = _unpacked(others[:: len(others) // _SAMPLES + 1])
-        palette = Image.fromarray(sample[None]).quantize(CLEAR - len(exact), kmeans=_REFINEMENTS)
+        palette = Image.fromarray(sample[None]).quantize(
+            CLEAR - len(exact), Image.Quantize.MEDIANCUT, _REFINEMENTS
+        )
         dithered = Image.fromarray(rgb if is_few else _dithered(rgb, origin))
         indices = np.array(dithered.quantize(palette=palette, dither=Image.Dither.NONE))
         fitted = palette.getpalette() or []
