@@ -19,6 +19,7 @@ from PIL import AvifImagePlugin, Image, PngImagePlugin
 import popout
 from popout.errors import InputError, TooLargeError
 from popout.io.decode import check_header, check_upload
+from popout.io.limits import without_pillows_limit
 from popout.io.photo import Photo
 
 COMMON = ["jpeg", "png", "webp", "avif", "tiff", "bmp", "gif"]
@@ -92,6 +93,15 @@ def test_a_slow_decode_neither_stalls_other_threads_nor_lifts_their_limit(
             finish.set()
 
 
+def test_other_threads_keep_their_limit_while_a_header_is_read(disc, encoded, monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    content = encoded(disc[0], "jpeg")
+    with without_pillows_limit(), ThreadPoolExecutor(1) as pool:
+        assert Image.open(io.BytesIO(content)).size == (160, 120)
+        refusal = pool.submit(Image.open, io.BytesIO(content)).exception()
+    assert isinstance(refusal, Image.DecompressionBombError)
+
+
 def test_decoders_have_no_more_threads_than_opencv(disc, encoded, monkeypatch):
     content, asked, decoder = encoded(disc[0], "avif"), [], AvifImagePlugin._avif.AvifDecoder
 
@@ -108,6 +118,7 @@ def test_decoders_have_no_more_threads_than_opencv(disc, encoded, monkeypatch):
 def test_nothing_changes_for_other_users_of_pillow(disc, encoded, heic, tmp_path):
     (tmp_path / "a.heic").write_bytes(heic(disc[0]))
     (tmp_path / "a.avif").write_bytes(encoded(disc[0], "avif"))
+    (tmp_path / "a.jpg").write_bytes(encoded(disc[0], "jpeg"))
     script = """
 import copy
 from PIL import AvifImagePlugin, Image, ImageFile
@@ -123,9 +134,10 @@ Image.preinit()
 Image.init()
 before = state()
 from popout.io.formats import extensions
+from popout.io.limits import without_pillows_limit
 from popout.io.photo import Photo
 assert ".heic" in extensions()
-assert Photo("a.heic").size == Photo("a.avif").size == (160, 120)
+assert Photo("a.heic").size == Photo("a.avif").size == Photo("a.jpg").size == (160, 120)
 assert state() == before
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

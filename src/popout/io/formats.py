@@ -3,14 +3,14 @@
 import struct
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from PIL import Image, UnidentifiedImageError
 
 from popout.errors import InputError
-from popout.io.limits import check_icon, check_picture, check_wrapped
+from popout.io.limits import check_icon, check_picture, check_wrapped, without_pillows_limit
 from popout.io.signatures import START_BYTES, demuxer_for
 
 if TYPE_CHECKING:
@@ -63,10 +63,7 @@ def opened(file: BinaryIO, max_megapixels: float, *, common_only: bool = False) 
             if kind == "ICO":
                 check_icon(file, max_megapixels)
             file.seek(0)
-            if kind in ("AVIF", "HEIF"):
-                with _opencvs_thread_limit():
-                    image = factory(file, "")
-            else:
+            with _while_opening(kind):
                 image = factory(file, "")
             check_picture(image.size, max_megapixels)
             check_wrapped(image, max_megapixels)
@@ -77,6 +74,12 @@ def opened(file: BinaryIO, max_megapixels: float, *, common_only: bool = False) 
             "is a video, which only the commands detect, cutout and crop, and popout.track, take"
         )
     raise UnidentifiedImageError
+
+
+def _while_opening(kind: str) -> AbstractContextManager[None]:
+    if kind in ("JPEG", "TIFF"):  # These decode nothing yet, so our own limit can follow.
+        return without_pillows_limit()
+    return _opencvs_thread_limit() if kind in ("AVIF", "HEIF") else nullcontext()
 
 
 def _plugins(common_only: bool) -> Iterator[tuple[str, _Plugin]]:

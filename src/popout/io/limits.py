@@ -1,5 +1,8 @@
 """The limit on a picture's size, also where one picture lies inside another."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from PIL import ExifTags, Image
@@ -12,6 +15,7 @@ Size = tuple[int, int]
 LONGEST_SIDE = 1_000_000
 _TILE_SIDES = (ExifTags.Base.TileWidth, ExifTags.Base.TileLength)
 _LARGEST_USUAL_TILE = 2048**2
+_lifting = threading.Lock()
 
 
 def check_size(size: Size, max_megapixels: float) -> None:
@@ -48,6 +52,23 @@ def check_wrapped(image: Any, max_megapixels: float) -> None:  # noqa: ANN401
             check_size((width, height), max_megapixels)
     elif image.format == "ICNS":
         check_size(image.icns.getimage(image.best_size).size, max_megapixels)
+
+
+@contextmanager
+def without_pillows_limit() -> Iterator[None]:
+    """For the moment of reading a header. Pillow has no such switch for one thread alone."""
+    with _lifting:
+        check, this_thread = Image._decompression_bomb_check, threading.get_ident()
+
+        def for_other_threads(size: Size, **options: bool) -> None:
+            if threading.get_ident() != this_thread:
+                check(size, **options)
+
+        Image._decompression_bomb_check = for_other_threads
+        try:
+            yield
+        finally:
+            Image._decompression_bomb_check = check
 
 
 def lift_pillows_limit(image: Any) -> None:  # noqa: ANN401
