@@ -372,7 +372,7 @@ class Subject:
         >>> subject.alpha_image().tobytes() == subject.cutout().getchannel("A").tobytes()
         True
         """
-        return Image.fromarray(self.segmentation.alpha())
+        return Image.fromarray(self.segmentation.alpha().copy())  # The picture shares its memory.
 
     def overlay(self) -> Image.Image:
         """The map as a heat map on the photo.
