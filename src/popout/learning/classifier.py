@@ -24,7 +24,7 @@ SUFFICIENT_DICE = 0.85
 MAP_SHARES = (1, 0.8, 0.6, 0.4, 0.2, 0.1)
 MIDDLING = np.abs(THRESHOLDS - 0.5) < 0.21
 MAP_SLOPE, MAP_MIDPOINT = 10, 0.45
-UNSEEN_LOG_ODDS = 1
+UNSEEN_LOG_ODDS = 2
 
 
 def _by_columns(rows: FloatArray, weights: FloatArray) -> FloatArray:
