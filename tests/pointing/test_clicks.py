@@ -46,6 +46,16 @@ def test_a_box_through_an_object_takes_that_side_of_it(both, toys):
     assert iou(both.select(box=(10, 30, 80, 150)).mask(), ball) > 0.9
 
 
+def test_a_mug_keeps_a_handle_that_reaches_far_from_it(sam_weights):
+    handle = np.zeros((400, 600), np.uint8)
+    cv2.ellipse(handle, (260, 200), (48, 40), 0, 90, 270, 1, 5)
+    photo = np.full((400, 600, 3), 245, np.uint8)
+    photo[handle > 0], photo[130:270, 260:350] = (150, 150, 155), (40, 20, 15)
+    mask = popout.detect(photo, threads=1).select(at=[(305, 200)]).mask()
+    assert mask[handle > 0].mean() > 0.8
+    assert not mask[200, 240]
+
+
 def test_a_second_click_on_an_object_needs_no_new_view(both, calls):
     both.select(at=[BALL])
     calls.clear()

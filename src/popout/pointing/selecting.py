@@ -41,6 +41,7 @@ _TRUSTED, _SUPPORTED = 0.85, 0.7
 # A thin part sticks out this many times as far as it is deep, and has at most this share of the
 # object's area.
 _THIN_REACH, _THIN_AREA = 6, 0.15
+_ROOM_FOR_HANDLES = "15%"
 # In pixels of the fine grid: nearer than this, the saliency only draws the same edge otherwise.
 _SAME_EDGE = 3
 # In the same pixels: how far the detail network may move an edge, and how much further it sees.
@@ -51,18 +52,30 @@ _DETAIL_SHARE, _DETAIL_LIMIT = 1.4, 4.6
 
 def selected(view_of: ViewOf, photo: Size, pins: Sequence[Pin], box: Box | None) -> Part:
     view = view_of((box and close_up(box, photo, SMALL)) or Box(0, 0, *photo))
-    candidates = propose(view, pins, box)
-    if box is None:
-        candidates = read_again(view_of, candidates, _best_of(candidates, view.rough))
-        view = candidates.view
-    best = _along_edges(_with_thin_parts(_best_of(candidates, view.fine), view, box), candidates)
+    first = propose(view, pins, box)
+    candidates, best = (first, _best_of(first, view.fine)) if box else _clicked(view_of, first)
+    view = candidates.view
+    best = _along_edges(_with_thin_parts(best, view, box), candidates)
     return Part(True, view, best.part, np.zeros_like(best.log_odds), best.log_odds)
 
 
-def read_again(view_of: ViewOf, first: Candidates, found: Outcome) -> Candidates:
+def _clicked(view_of: ViewOf, first: Candidates) -> tuple[Candidates, Outcome]:
+    """The second reading of a click. It steps back once if its view cuts off a thin part."""
+    found = _best_of(first, first.view.rough)
+    for room in (0, _ROOM_FOR_HANDLES):
+        again = read_again(view_of, first, found, room)
+        view, best = again.view, _best_of(again, again.view.fine)
+        if not (view.rim.any() and (_thin_parts(best.part, view) & view.rim).any()):
+            break
+    return again, best
+
+
+def read_again(
+    view_of: ViewOf, first: Candidates, found: Outcome, room: int | str = 0
+) -> Candidates:
     """A click, as one in the box of what it first found, and from close up if that is small."""
     whole, box = first.view.box, first.view.rough.in_photo(bounds(found.part))
-    view = view_of(close_up(box, whole.size, SMALL) or whole)
+    view = view_of(close_up(box.grown(room, whole.size), whole.size, SMALL) or whole)
     pins = [first.pin] if first.pin else []
     return propose(view, pins, box, view.rough.taken(found.log_odds, whole))
 
@@ -143,19 +156,22 @@ def _without_specks(mask: BoolArray, grid: Grid, pins: Sequence[Pin]) -> BoolArr
     return kept[labels] & mask
 
 
-def _with_thin_parts(best: Outcome, view: View, box: Box | None) -> Outcome:
-    """SAM drops the hooks, straps and legs that the saliency shows on an object."""
-    saliency, apart = resized(view.saliency, view.fine.size), distance_to(best.part)
-    beyond = (saliency > 0) & (apart > _SAME_EDGE)
+def _thin_parts(part: BoolArray, view: View) -> BoolArray:
+    """Around the hooks, straps and legs that the saliency shows on an object, and SAM drops."""
+    apart = distance_to(part)
+    beyond = (resized(view.saliency, view.fine.size) > 0) & (apart > _SAME_EDGE)
     labels, areas, _ = pieces(beyond)
     depths, reaches = np.zeros((2, len(areas)), np.float32)
     np.maximum.at(depths, labels[beyond], distance_to(~beyond)[beyond])
     np.maximum.at(reaches, labels[beyond], apart[beyond] - _SAME_EDGE)
-    slender = (reaches > _THIN_REACH * depths) & (areas < _THIN_AREA * best.part.sum())
-    slender[labels[view.rim]] = False  # It would end in mid-air, and may be a neighbour's edge.
-    thin = dilated(pieces_touching(slender[labels], apart < _SAME_EDGE + 2), _SAME_EDGE + 1)
-    if box:
-        thin &= _within(box, view.fine)
+    slender = (reaches > _THIN_REACH * depths) & (areas < _THIN_AREA * part.sum())
+    return dilated(pieces_touching(slender[labels], apart < _SAME_EDGE + 2), _SAME_EDGE + 1)
+
+
+def _with_thin_parts(best: Outcome, view: View, box: Box | None) -> Outcome:
+    saliency, thin = resized(view.saliency, view.fine.size), _thin_parts(best.part, view)
+    # What runs out of a click's view would end in mid-air.
+    thin &= _within(box, view.fine) if box else ~pieces_touching(thin, view.rim)
     log_odds = np.where(thin, np.maximum(best.log_odds, saliency), best.log_odds)
     return best._replace(log_odds=log_odds, part=best.part | (thin & (saliency > 0)))
 
