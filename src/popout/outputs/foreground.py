@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from popout.arrays import FloatArray, UInt8Array
 from popout.features.filling import spread
 from popout.features.maps import dot, resized, with_at_most
+from popout.outputs.geometry import bounds
 
-_ESTIMATE_PIXELS = 300_000
+# The colours are estimated as in a photo of this size, up to so many pixels from the subject's box.
+_ESTIMATE_PIXELS, _SURROUNDINGS = 300_000, 24
 _LEAST_CONTRAST = 100.0
 _MOST_FRINGE = 0.25
 # OpenCV samples from pictures, and at lists of places, of fewer than 32,767 pixels a side.
@@ -25,17 +27,22 @@ _PURITY = (np.linspace(0, 1, 256) ** 24).astype(np.float32)
 
 def foreground(rgb: UInt8Array, alpha: UInt8Array) -> UInt8Array:
     """The subject's own colours: those of the photo where it is opaque, black where it is clear."""
-    small, small_alpha = (with_at_most(one, _ESTIMATE_PIXELS) for one in (rgb, alpha))
+    height, width = alpha.shape
+    colours = np.asarray(cv2.copyTo(rgb, alpha, np.zeros(rgb.shape, np.uint8)), np.uint8)
+    if not alpha.any():
+        return colours
+    shrink = max(1, alpha.size / _ESTIMATE_PIXELS)
+    box = bounds(alpha).grown(round(_SURROUNDINGS * shrink**0.5), (width, height))
+    pixels = alpha[box.window].size / shrink
+    small, small_alpha = (with_at_most(one[box.window], pixels) for one in (rgb, alpha))
     front, back = (spread(small, _PURITY.take(one)) for one in (small_alpha, ~small_alpha))
     size = (min(small.shape[1], _MOST_SAMPLED), min(small.shape[0], _MOST_SAMPLED))
     front, back = resized(front, size), resized(back, size)
-    colours = np.asarray(cv2.copyTo(rgb, alpha, np.zeros(rgb.shape, np.uint8)), np.uint8)
     levels, opacities = colours.reshape(-1), alpha.reshape(-1)
-    height, width = alpha.shape
     for places in _mixed_pixels(opacities):
         rows = places // width
-        across = (places - rows * width + 0.5) * (size[0] / width) - 0.5
-        down = (rows + 0.5) * (size[1] / height) - 0.5
+        across = (places - rows * width - box.left + 0.5) * (size[0] / box.size[0]) - 0.5
+        down = (rows - box.top + 0.5) * (size[1] / box.size[1]) - 0.5
         near, far = (_sampled(one, across, down) for one in (front, back))
         channels = 3 * places + np.arange(3)[:, None]
         opacity = np.divide(opacities.take(places), 255, dtype=np.float32)
