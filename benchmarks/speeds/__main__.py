@@ -86,7 +86,7 @@ class Race:
         """The features that take a set of pairs and not one photo."""
         jobs: dict[tuple[str, str], Callable[[Sample], object]] = {
             ("learn", "library"): lambda s: popout.learn(s.photo, s.mask),
-            ("", "command"): lambda s: run_popout("learn", s.photo, s.mask, "-o", model),
+            ("", "command"): lambda s: run_popout("learn", s.photo, s.mask, "-o", model, "--force"),
             ("compare", "command"): lambda s: run_popout("compare", s.photo, s.mask, "-m", "fast"),
         }
         for names, job in jobs.items():
