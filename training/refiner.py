@@ -212,7 +212,7 @@ def pixel_rows(random: Random, pairs: list[duts.Pair], models: Perceptrons) -> l
             evidence = LocalRefiner(geodesic=bool(index % 2)).evidence(scene, prior, models)
             places, weights = _drawn_pixels(random, sample)
             terms = np.stack([evidence.log_odds(unit).take(places) for unit in units])
-            planes = prior.values, sample.mask
+            planes = prior.levels / np.float32(255), sample.mask
             pixels = np.stack([*(plane.take(places) for plane in planes), weights])
             rows.append([prior.cues, evidence.cues, terms, pixels, sample.kind in TRUSTED])
     return [torch.from_numpy(np.stack(part)).float() for part in zip(*rows, strict=True)]

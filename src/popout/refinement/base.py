@@ -9,9 +9,13 @@ from popout.refinement.appearance import CHANNELS, COLOUR_CHANNELS
 from popout.scene import Scene
 
 
+def region_count(default: int) -> int:
+    return parameter(default, "number of superpixels", low=2, high=1000)
+
+
 @dataclass(frozen=True)
 class Refiner(Parameterised, ABC):
-    regions: int = parameter(200, "number of superpixels", low=2, high=1000)
+    regions: int = region_count(140)
     texture: bool = parameter(True, "use LBP texture in the likelihoods")
     geodesic: bool = parameter(True, "weight the likelihoods by geodesic distance")
     geodesic_sigma: float = parameter(0.1, "reach of the geodesic weight", low=0.01, high=100)

@@ -1,7 +1,6 @@
 """The default refiner: the paper's model with fitted parts, for a prior that has doubts."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -30,22 +29,18 @@ TERMS = ("prior", "smoothed prior", "initial region", "colour", "texture", "bias
 
 @dataclass(frozen=True)
 class StretchedPrior:
-    """A prior at the scene's size and from 0 to 1, with how decided it is."""
+    """A prior at the scene's size and from 0 to 255, with how decided it is."""
 
-    values: FloatArray
     levels: UInt8Array
+    sampled: FloatArray
+    """From 0 to 1, at the pixels of the regions."""
     cues: FloatArray
 
     @classmethod
     def of(cls, scene: Scene, prior: FloatArray) -> "StretchedPrior":
         values = stretched(resized(prior, scene.size))
         levels = np.asarray(cv2.convertScaleAbs(values, alpha=255), np.uint8)
-        return cls(values, levels, prior_cues(levels))
-
-    @cached_property
-    def sampled(self) -> FloatArray:
-        """At the pixels of the regions."""
-        return self.values[::SHRINK, ::SHRINK].copy()
+        return cls(levels, values[::SHRINK, ::SHRINK].copy(), prior_cues(levels))
 
 
 @dataclass(frozen=True)
@@ -55,7 +50,7 @@ class Evidence:
     lab: UInt8Array
     """At the size of the regions, at which all but the prior's own term are worked out."""
     appearance: Appearance
-    of_prior: FloatArray
+    prior: UInt8Array
     of_regions: FloatArray
     ratios: FloatArray
     cues: FloatArray
@@ -66,9 +61,11 @@ class Evidence:
         tables = self.ratios * np.array([*[colour] * COLOUR_CHANNELS, texture])[:, None]
         tables[:, 0] += (initial_region * self.of_regions + bias)[:, None]
         rough = pixel_evidence(self.appearance, tables)
-        rough += smoothed_prior * cv2.resize(self.of_prior, rough.shape[::-1])
+        of_prior = np.asarray(cv2.LUT(self.prior, _LOG_ODDS_OF_LEVEL), np.float32)
+        rough += smoothed_prior * cv2.resize(of_prior, rough.shape[::-1])
         smooth = smoothed_along(rough, self.lab, REACH * rough.size**0.5, EDGE)
-        return np.asarray(prior * self.of_prior + resized(smooth, self.of_prior.shape[::-1]))
+        of_prior *= prior
+        return np.add(of_prior, resized(smooth, of_prior.shape[::-1]), out=of_prior)
 
 
 @dataclass(frozen=True)
@@ -114,7 +111,6 @@ class LocalRefiner(Refiner):
         ratios[:, self.channels :] = 0
         mass = belief.mean() + TINY
         change = np.abs(belief - level).mean() / (mass + level.mean())
-        cues = [*prior.cues, np.log(mass), doubt.mean() / mass, change, separation]
-        of_prior = np.asarray(cv2.LUT(prior.levels, _LOG_ODDS_OF_LEVEL), np.float32)
-        lab = scene.shrunk_lab(SHRINK)
-        return Evidence(lab, appearance, of_prior, of_regions, ratios, np.array(cues, np.float32))
+        own_cues = [np.log(mass), doubt.mean() / mass, change, separation]
+        lab, cues = scene.shrunk_lab(SHRINK), np.array([*prior.cues, *own_cues], np.float32)
+        return Evidence(lab, appearance, prior.levels, of_regions, ratios, cues)

@@ -9,7 +9,7 @@ from popout.features.maps import resized
 from popout.kernel import kernel
 from popout.parameters import parameter
 from popout.refinement.appearance import Appearance, region_appearance
-from popout.refinement.base import Refiner
+from popout.refinement.base import Refiner, region_count
 from popout.refinement.initial_region import contrast, inside_hull
 from popout.refinement.similarity import edge_weights, region_geodesics
 from popout.scene import Scene
@@ -61,6 +61,7 @@ def posterior(prior: FloatArray, if_salient: FloatArray, if_background: FloatArr
 class PaperRefiner(Refiner):
     """Eq. 1 to 13 as printed."""
 
+    regions: int = region_count(200)
     initial_region: str = parameter(
         "contrast", "contrast, or hull (of interest points)", choices=("contrast", "hull")
     )
