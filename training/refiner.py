@@ -28,7 +28,7 @@ from training.sample_priors import Sample, good_maps, scenes
 from training.scenes.drawing import Random
 
 SEED = 0
-PAIR_STRIDE = 3
+PAIR_STRIDE = 2
 PIXEL_STRIDE = 5
 """Of the pairs, every so many are kept from the regions' models, to weigh the terms on."""
 STATE, MESSAGE, HIDDEN = 32, 8, 48
