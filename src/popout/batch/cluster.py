@@ -67,8 +67,9 @@ class Cluster:
         self._running: set[Future] = set()
         self._threads, self._counted = 1, -math.inf
         self._seconds_a_job, self._jobs_left = _GROUP_SECONDS, 0
-        # Dask would log tracebacks of the failures that become one line here.
-        for name in ("distributed", "distributed.client"):
+        # Dask would log tracebacks of the failures that become one line here, and through Tornado
+        # one of its own when Ctrl-C cancels a call that has not begun.
+        for name in ("distributed", "distributed.client", "tornado.application"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
